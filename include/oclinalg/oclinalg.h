@@ -1,0 +1,13 @@
+/* Dense linear algebra on any OpenCL device. This header includes the whole API except
+ * <oclinalg/opencl.h>. */
+#ifndef OCLINALG_OCLINALG_H
+#define OCLINALG_OCLINALG_H
+
+#include <oclinalg/array.h>
+#include <oclinalg/context.h>
+#include <oclinalg/core.h>
+#include <oclinalg/device.h>
+#include <oclinalg/elementwise.h>
+#include <oclinalg/views.h>
+
+#endif

@@ -1,0 +1,85 @@
+/* The type `scalar`, which is DTYPE, and the s_ operations on it. Kernels do all their arithmetic
+ * through these and the r_ operations, so that complex numbers and software f64 come free. */
+#ifndef COMMON_SCALAR_CL
+#define COMMON_SCALAR_CL
+
+#include "common/real.cl"
+
+/* clang-format off */
+#if IS_COMPLEX
+#if IS_DOUBLE
+typedef c128 scalar;
+#else
+typedef float2 scalar;
+#endif
+#define SCALAR_BYTES (2 * REAL_BYTES)
+INLINE scalar s_make(real re, real im) { scalar z; z.x = re; z.y = im; return z; }
+INLINE real s_real(scalar z) { return z.x; }
+INLINE real s_imag(scalar z) { return z.y; }
+INLINE real s_abs(scalar z) { return r_hypot(z.x, z.y); }
+INLINE real s_abs2(scalar z) { return r_mad(z.x, z.x, r_mul(z.y, z.y)); }
+/* The larger magnitude of the two parts: within sqrt(2) of s_abs, and cheap. It drops NaN. */
+INLINE real s_largest_part(scalar z) { return r_max(r_abs(z.x), r_abs(z.y)); }
+INLINE scalar s_mul(scalar z, scalar w)
+{
+    return s_make(r_mad(z.x, w.x, r_neg(r_mul(z.y, w.y))), r_mad(z.x, w.y, r_mul(z.y, w.x)));
+}
+INLINE scalar s_mad(scalar z, scalar w, scalar sum)
+{
+    return s_make(r_mad(z.x, w.x, r_mad(r_neg(z.y), w.y, sum.x)),
+                  r_mad(z.x, w.y, r_mad(z.y, w.x, sum.y)));
+}
+#else
+typedef real scalar;
+#define SCALAR_BYTES REAL_BYTES
+INLINE scalar s_make(real re, real im) { return re; }
+INLINE real s_real(scalar x) { return x; }
+INLINE real s_imag(scalar x) { return R(0); }
+INLINE real s_abs(scalar x) { return r_abs(x); }
+INLINE real s_abs2(scalar x) { return r_mul(x, x); }
+INLINE real s_largest_part(scalar x) { return r_abs(x); }
+INLINE scalar s_mul(scalar x, scalar y) { return r_mul(x, y); }
+INLINE scalar s_mad(scalar x, scalar y, scalar sum) { return r_mad(x, y, sum); }
+#endif
+
+#define S(constant) s_from_real(R(constant))
+INLINE scalar s_from_real(real x) { return s_make(x, R(0)); }
+INLINE scalar s_add(scalar x, scalar y) { return s_make(r_add(s_real(x), s_real(y)), r_add(s_imag(x), s_imag(y))); }
+INLINE scalar s_sub(scalar x, scalar y) { return s_make(r_sub(s_real(x), s_real(y)), r_sub(s_imag(x), s_imag(y))); }
+INLINE scalar s_scale(scalar x, real by) { return s_make(r_mul(s_real(x), by), r_mul(s_imag(x), by)); }
+INLINE scalar s_neg(scalar x) { return s_make(r_neg(s_real(x)), r_neg(s_imag(x))); }
+INLINE scalar s_conj(scalar x) { return s_make(s_real(x), r_neg(s_imag(x))); }
+INLINE scalar s_conj_if(bool conjugate, scalar x) { return IS_COMPLEX && conjugate ? s_conj(x) : x; }
+INLINE bool s_is_zero(scalar x) { return r_is_zero(s_real(x)) && r_is_zero(s_imag(x)); }
+INLINE bool s_is_nan(scalar x) { return r_is_nan(s_real(x)) || r_is_nan(s_imag(x)); }
+/* factor x, in which a real factor never meets the other part: 1 (Inf + 0i) holds no NaN. */
+INLINE scalar s_times(scalar factor, scalar x) { return r_is_zero(s_imag(factor)) ? s_scale(x, s_real(factor)) : s_mul(factor, x); }
+
+#if !IS_INTEGER
+INLINE bool s_is_finite(scalar x) { return r_is_finite(s_real(x)) && r_is_finite(s_imag(x)); }
+INLINE scalar s_ldexp(scalar x, int n) { return s_make(r_ldexp(s_real(x), n), r_ldexp(s_imag(x), n)); }
+/* clang-format on */
+
+/* Complex division is Smith's, which never squares the divisor. */
+INLINE scalar s_div(scalar x, scalar y)
+{
+#if IS_COMPLEX
+    if (r_is_zero(y.y))
+        return s_make(r_div(x.x, y.x), r_div(x.y, y.x));
+    if (r_less(r_abs(y.x), r_abs(y.y))) { /* turn both by -i */
+        x = s_make(x.y, r_neg(x.x));
+        y = s_make(y.y, r_neg(y.x));
+    }
+    if (r_exponent(r_max(r_max(s_largest_part(x), r_abs(y.x)), R(1))) >= REAL_MAX_EXPONENT) {
+        x = s_scale(x, R(0.5f)); /* so that the sums below cannot overflow */
+        y = s_scale(y, R(0.5f));
+    }
+    const real ratio = r_div(y.y, y.x), size = r_mad(y.y, ratio, y.x);
+    return s_make(r_div(r_mad(x.y, ratio, x.x), size), r_div(r_mad(r_neg(x.x), ratio, x.y), size));
+#else
+    return r_div(x, y);
+#endif
+}
+#endif
+
+#endif

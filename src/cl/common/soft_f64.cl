@@ -1,0 +1,1 @@
+#error "software f64 is not built yet"

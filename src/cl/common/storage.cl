@@ -1,0 +1,107 @@
+/* Loads and stores that convert between an array's dtype and `scalar`. `dtype` is a compile-time
+ * constant, so each switch folds to one case. An array whose dtype is DTYPE needs none of this:
+ * it is a plain `global scalar *`. */
+#ifndef COMMON_STORAGE_CL
+#define COMMON_STORAGE_CL
+
+#include "common/scalar.cl"
+
+#if USES_F64
+INLINE real r_from_f64(f64 x)
+{
+#if IS_DOUBLE
+    return x;
+#elif IS_INTEGER
+    return DTYPE == U64 && f64_bits(x) >> 63 == 0 ? (real)f64_to_ulong(x) : (real)f64_to_long(x);
+#else
+    return f64_to_float(x);
+#endif
+}
+
+/* Rounds to odd, so that a second rounding, to f16, gives what a single one would. */
+INLINE float f64_to_odd_float(f64 x)
+{
+    const float nearest = f64_to_float(x);
+    const f64 back = f64_from_float(nearest);
+    if (f64_equal(back, x) || !isfinite(nearest))
+        return nearest;
+    return as_float((as_uint(nearest) - (f64_less(f64_fabs(x), f64_fabs(back)) ? 1 : 0)) | 1);
+}
+#endif
+
+/* A real DTYPE takes the real part of complex elements. */
+INLINE scalar load_element(const int dtype, global const void *base, long i)
+{
+    switch (dtype) {
+    case F16: return s_from_real(r_from_float(vload_half(i, (global const half *)base)));
+    case F32: return s_from_real(r_from_float(((global const float *)base)[i]));
+    case C64: {
+        const float2 z = ((global const float2 *)base)[i];
+        return s_make(r_from_float(z.x), r_from_float(z.y));
+    }
+#if USES_F64
+    case F64: return s_from_real(r_from_f64(((global const f64 *)base)[i]));
+    case C128: {
+        const c128 z = ((global const c128 *)base)[i];
+        return s_make(r_from_f64(z.x), r_from_f64(z.y));
+    }
+#endif
+    case I8: return s_from_real(r_from_long(((global const char *)base)[i]));
+    case I16: return s_from_real(r_from_long(((global const short *)base)[i]));
+    case I32: return s_from_real(r_from_long(((global const int *)base)[i]));
+    case I64: return s_from_real(r_from_long(((global const long *)base)[i]));
+    case U8: return s_from_real(r_from_long(((global const uchar *)base)[i]));
+    case U16: return s_from_real(r_from_long(((global const ushort *)base)[i]));
+    case U32: return s_from_real(r_from_long(((global const uint *)base)[i]));
+    default: return s_from_real(r_from_ulong(((global const ulong *)base)[i]));
+    }
+}
+
+#if IS_INTEGER
+/* To any integer dtype, wrapping. */
+INLINE void store_element(const int dtype, global void *base, long i, scalar x)
+{
+    if (dtype == I8 || dtype == U8)
+        ((global uchar *)base)[i] = (uchar)x;
+    else if (dtype == I16 || dtype == U16)
+        ((global ushort *)base)[i] = (ushort)x;
+    else if (dtype == I32 || dtype == U32)
+        ((global uint *)base)[i] = (uint)x;
+    else
+        ((global ulong *)base)[i] = (ulong)x;
+}
+#else
+#if IS_DOUBLE
+#define r_to_f64(x) (x)
+#define r_to_float f64_to_float
+#define r_to_odd_float f64_to_odd_float
+#else
+#define r_to_f64 f64_from_float
+#define r_to_float(x) (x)
+#define r_to_odd_float(x) (x)
+#endif
+
+/* To any floating dtype; a real one takes the real part. */
+INLINE void store_element(const int dtype, global void *base, long i, scalar x)
+{
+    switch (dtype) {
+    case F16: vstore_half_rte(r_to_odd_float(s_real(x)), i, (global half *)base); break;
+    case F32: ((global float *)base)[i] = r_to_float(s_real(x)); break;
+    case C64:
+        ((global float2 *)base)[i] = (float2)(r_to_float(s_real(x)), r_to_float(s_imag(x)));
+        break;
+#if USES_F64
+    case F64: ((global f64 *)base)[i] = r_to_f64(s_real(x)); break;
+    case C128: {
+        c128 z;
+        z.x = r_to_f64(s_real(x));
+        z.y = r_to_f64(s_imag(x));
+        ((global c128 *)base)[i] = z;
+        break;
+    }
+#endif
+    }
+}
+#endif
+
+#endif

@@ -1,0 +1,14 @@
+/* Headers in this folder are read by both the host and the kernels. */
+#ifndef SHARED_TYPES_H
+#define SHARED_TYPES_H
+
+#ifdef __OPENCL_VERSION__
+#define int32_t int
+#define uint32_t uint
+#define int64_t long
+#define uint64_t ulong
+#else
+#include <stdint.h>
+#endif
+
+#endif

@@ -1,0 +1,16 @@
+#ifndef KERNELS_MAP_H
+#define KERNELS_MAP_H
+
+#include "runtime/call.h"
+
+/* The inputs that the operation reads have the output's shape, which is not empty. */
+typedef struct map_job {
+    int operation; /* a MAP_ code */
+    ocla_dtype working;
+    ocla_scalar alpha, beta;
+    ocla_array inputs[2], out;
+} map_job;
+
+ocla_status launch_map(call_scope *call, const map_job *job);
+
+#endif

@@ -1,0 +1,28 @@
+/* What planning needs to know of a device, with the context's options applied. */
+#ifndef PLAN_TRAITS_H
+#define PLAN_TRAITS_H
+
+#include <oclinalg/context.h>
+
+/* No work-item of a GPU-style kernel runs more loop iterations than this in one launch, counting
+ * all its loops. llvmpipe cuts loops short at 65535, and display watchdogs kill long kernels. */
+enum { GPU_LOOP_BUDGET = 1 << 15 };
+
+typedef struct device_traits {
+    bool cpu_kernels;  /* one work-item to a group, with vectors and long loops */
+    bool soft_f64;     /* f64 arithmetic, where it is allowed, is done in software */
+    bool tensor_cores; /* the profile names them, and the options allow them */
+    int compute_units;
+    int max_group_size; /* a power of two, and perhaps 1 */
+    int vector_bytes;   /* 16, 32 or 64 */
+    int64_t local_memory, max_allocation;
+    ocla_route route;
+} device_traits;
+
+/* The group size that suits most kernels: 1 for the CPU style, else up to 256. */
+static inline int traits_group_size(const device_traits *traits)
+{
+    return traits->cpu_kernels ? 1 : traits->max_group_size < 256 ? traits->max_group_size : 256;
+}
+
+#endif

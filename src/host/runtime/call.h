@@ -1,0 +1,69 @@
+/* The scope of one public call. It holds the context's lock, and owns the temporaries, which go
+ * back to the cache however the call ends:
+ *
+ *     call_scope call;
+ *     TRY(call_begin(&call, "ocla_add", INPUTS(&a, &b)));
+ *     return call_end(&call, add(&call, &a, &b, out));
+ */
+#ifndef RUNTIME_CALL_H
+#define RUNTIME_CALL_H
+
+#include "base/error.h"
+#include "plan/traits.h"
+
+#include <oclinalg/array.h>
+
+enum { CALL_MAX_OUTPUTS = 8 };
+
+/* What the statistics charge device time to. */
+typedef enum call_phase {
+    PHASE_COMPUTE,
+    PHASE_TRANSFER,
+    PHASE_PACK,
+    PHASE_FACTOR,
+    PHASE_APPLY_Q,
+    PHASE_TRIANGULAR,
+    PHASE_REFINE
+} call_phase;
+
+typedef struct call_scope {
+    ocla_context *context;
+    const device_traits *traits;
+    const char *name;
+    call_phase phase;        /* set it before the launches that belong to a phase */
+    uint32_t last_temporary; /* a slot, which links to the one before; 0 for none */
+    int allocated_count;
+    ocla_array *allocated[CALL_MAX_OUTPUTS];
+} call_scope;
+
+#define INPUTS(...) ((const ocla_array *const[]){__VA_ARGS__, NULL})
+
+/* Each starts a call, which call_end must finish unless they fail. call_begin checks a list of
+ * arrays, ended by NULL, and takes the context from the first. */
+ocla_status call_begin(call_scope *call, const char *name, const ocla_array *const *inputs);
+ocla_status call_begin_in(call_scope *call, const char *name, ocla_context *context);
+/* Returns `status`. If that is a failure, the outputs that the call allocated are {0} again. */
+ocla_status call_end(call_scope *call, ocla_status status);
+
+/* Checks a further input: that it is a good view, within a live buffer of this context. */
+ocla_status call_input(call_scope *call, const ocla_array *a);
+/* Checks an existing array that the call will write. */
+ocla_status call_writable(call_scope *call, const ocla_array *a);
+/* Allocates *out if it is {0}, and otherwise checks it. Overlap with inputs is left to the
+ * engines, or to map_detach. */
+ocla_status call_output(call_scope *call, ocla_array *out, ocla_dtype dtype, ocla_shape shape);
+
+/* A row-major array with unspecified contents, which lasts until the call ends. */
+ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made);
+/* call_release gives back, early, every temporary made since call_mark. */
+uint32_t call_mark(const call_scope *call);
+void call_release(call_scope *call, uint32_t mark);
+
+/* The dtype in which to compute results of `dtype`: widened, and under the demote policy never
+ * f64 or c128. */
+ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype);
+
+/* Records a choice of algorithm, for statistics and explanations. Both are string literals. */
+void call_note_route(call_scope *call, const char *route, const char *reason);
+
+#endif
