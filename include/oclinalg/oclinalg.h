@@ -8,6 +8,7 @@
 #include <oclinalg/core.h>
 #include <oclinalg/device.h>
 #include <oclinalg/elementwise.h>
+#include <oclinalg/reductions.h>
 #include <oclinalg/views.h>
 
 #endif
