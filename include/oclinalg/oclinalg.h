@@ -4,10 +4,13 @@
 #define OCLINALG_OCLINALG_H
 
 #include <oclinalg/array.h>
+#include <oclinalg/blas.h>
 #include <oclinalg/context.h>
 #include <oclinalg/core.h>
 #include <oclinalg/device.h>
+#include <oclinalg/einsum.h>
 #include <oclinalg/elementwise.h>
+#include <oclinalg/products.h>
 #include <oclinalg/reductions.h>
 #include <oclinalg/views.h>
 
