@@ -1,0 +1,62 @@
+/* What a command of the tool is, and what the frame gives it. A command is one file that defines a
+ * `command`, and one line in commands.c.
+ *
+ * A command returns a status, from the library through TRY, or its own through FAIL or
+ * USAGE_ERROR. The frame prints the message, closes the context and chooses the exit status. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "io/failure.h"
+
+#include <oclinalg/oclinalg.h>
+
+#include <jansson.h>
+#include <popt.h>
+
+/* The groups of options that commands share. */
+enum {
+    TAKES_JSON = 1,   /* --json */
+    TAKES_DEVICE = 2, /* --device, --fp64, --budget, --stats */
+    TAKES_FILES = 4,  /* -o, --dtype, and how to read tables */
+    TAKES_ALL = TAKES_JSON | TAKES_DEVICE | TAKES_FILES
+};
+
+/* One run of a command. */
+typedef struct invocation {
+    const char *const *operands;
+    int operand_count;
+    bool json;
+    ocla_options device;
+    io_options reading;    /* its dtype is --dtype */
+    const char *output;    /* NULL for standard output */
+    ocla_context *context; /* NULL until open_device */
+    bool misused;          /* the failure is one of usage */
+} invocation;
+
+typedef struct command {
+    const char *name, *operands, *summary; /* for the help */
+    int least_operands, most_operands;
+    unsigned takes;
+    struct poptOption *options; /* its own, or NULL */
+    ocla_status (*run)(invocation *call);
+} command;
+
+/* Ends with NULL. */
+extern const command *const commands[];
+
+#define USAGE_ERROR(call, ...) ((call)->misused = true, FAIL(OCLA_ERROR_ARGUMENT, __VA_ARGS__))
+
+/* Opens call->context with call->device. */
+ocla_status open_device(invocation *call);
+
+/* Finds `text`, the value of `option`, among `words`, which are separated by '|'. */
+ocla_status choose_word(invocation *call, const char *option, const char *text, const char *words,
+                        int *index);
+
+/* Prints the value on standard output, and releases it. NULL, which Jansson gives when memory runs
+ * out, is an error. */
+ocla_status print_json(json_t *value);
+/* JSON has no NaN or infinity, so they become the strings "nan", "inf" and "-inf". */
+json_t *json_from_double(double value);
+
+#endif

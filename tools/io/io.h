@@ -1,0 +1,66 @@
+/* Arrays in files: .npy, Matrix Market and tables. Nothing here needs a device, and nothing
+ * depends on the locale. */
+#ifndef IO_IO_H
+#define IO_IO_H
+
+#include <oclinalg/core.h>
+
+/* Why this thread's latest failure here happened: "FILE:LINE: cause". */
+const char *io_last_error(void);
+
+/* A file's bytes, mapped where that is possible. */
+typedef struct io_bytes {
+    char *data;
+    size_t size;
+    bool mapped;
+} io_bytes;
+
+/* An array on the host, which io_free releases. */
+typedef struct io_array {
+    ocla_dtype dtype;
+    ocla_shape shape;
+    bool column_major; /* the first axis varies fastest */
+    void *values;      /* may be a read-only mapping of the file */
+
+    /* A sparse matrix has `entries` values, at these positions, counted from 0. Duplicates add. */
+    bool sparse;
+    int64_t entries;
+    int64_t *rows, *columns;
+
+    /* A table's columns: what its header calls them, if it has one, and where they stand in the
+     * file, counted from 1. */
+    int64_t column_count;
+    char **names;
+    int64_t *places;
+
+    io_bytes file; /* holds `values`, where they were not copied */
+} io_array;
+
+/* Told what fraction of a long read or write is done, from any thread. */
+typedef void io_progress(double fraction);
+
+#define IO_NO_HEADER (-1)
+
+/* Zeroed fields are worked out from the file. All but `progress` concern only tables. */
+typedef struct io_options {
+    io_progress *progress;
+    ocla_dtype dtype;           /* an integer or complex dtype has the cells read as such */
+    char delimiter;             /* ' ' stands for any run of spaces and tabs */
+    char decimal;               /* '.' or ',' */
+    int64_t header_line;        /* counted from 1, or IO_NO_HEADER */
+    const char *const *ignored; /* columns to leave out, by name or number; ends with NULL */
+} io_options;
+
+/* Reads a file, or standard input for "-", in the format that its content shows. `options` may be
+ * NULL. On failure *array is zeroed.
+ *
+ * Matrix Market's real and pattern fields give f64, integer i64, and complex c128. Its array form
+ * is column-major, and its coordinate form sparse. Symmetric forms come with both triangles. */
+ocla_status io_read(const char *path, const io_options *options, io_array *array);
+
+/* Turns a sparse or column-major array into a dense row-major one. */
+ocla_status io_make_row_major(io_array *array);
+
+void io_free(io_array *array);
+
+#endif
