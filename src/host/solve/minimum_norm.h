@@ -1,0 +1,36 @@
+/* The pseudo-inverse of a batch of wide or rank-deficient matrices, in factored form.
+ *
+ * It works in scaled unknowns, so that it can stand wherever inverse(R) does. Column j of the
+ * user's matrix A is 2^exponents[j] times column j of the scaled matrix S. Of the y that minimise
+ * |S y - c| it gives the one for which x[j] = 2^-exponents[j] y[j] has the least norm. */
+#ifndef SOLVE_MINIMUM_NORM_H
+#define SOLVE_MINIMUM_NORM_H
+
+#include "solve/householder.h"
+
+/* All the arrays are temporaries of the call. */
+typedef struct minimum_norm {
+    ocla_array ranks;      /* (batch,), i32 */
+    ocla_array conditions; /* (batch,), real: an estimate for the independent columns of S */
+} minimum_norm;
+
+/* Both factor (batch, k, n) views with k <= n and finite entries, which they leave alone, given
+ * (batch, n) i32 exponents. A column is dependent if all but `tolerance` of its norm lies in the
+ * span of those chosen before it. Each matrix is judged alone.
+ *
+ * The first takes the upper triangle of S's R factor, in a working dtype. */
+ocla_status minimum_norm_of_triangle(call_scope *call, const ocla_array *r,
+                                     const ocla_array *exponents, double tolerance,
+                                     minimum_norm *inverse);
+/* The second takes the user's A itself, unscaled and of any dtype. It blocks. */
+ocla_status minimum_norm_of_wide(call_scope *call, const ocla_array *a, ocla_dtype working,
+                                 const ocla_array *exponents, double tolerance,
+                                 minimum_norm *inverse);
+
+/* y = pseudo-inverse times c, or with `adjoint`, c = its adjoint times y. c is (batch, k, m) and y
+ * is (batch, n, m): views in the working dtype that do not overlap. The input is left alone. A
+ * batch of one matrix serves any batch of c. */
+ocla_status minimum_norm_apply(call_scope *call, const minimum_norm *inverse, bool adjoint,
+                               const ocla_array *c, const ocla_array *y);
+
+#endif
