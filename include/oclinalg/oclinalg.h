@@ -3,6 +3,7 @@
 #ifndef OCLINALG_OCLINALG_H
 #define OCLINALG_OCLINALG_H
 
+#include <oclinalg/accumulator.h>
 #include <oclinalg/array.h>
 #include <oclinalg/blas.h>
 #include <oclinalg/context.h>
@@ -10,8 +11,10 @@
 #include <oclinalg/device.h>
 #include <oclinalg/einsum.h>
 #include <oclinalg/elementwise.h>
+#include <oclinalg/lstsq.h>
 #include <oclinalg/products.h>
 #include <oclinalg/reductions.h>
+#include <oclinalg/sparse.h>
 #include <oclinalg/views.h>
 
 #endif

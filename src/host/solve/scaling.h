@@ -1,0 +1,25 @@
+/* Scaling columns by powers of two, which is exact, and finding NaN and Inf. Column j of a matrix
+ * is 2^exponents[j] times column j of its scaled form. */
+#ifndef SOLVE_SCALING_H
+#define SOLVE_SCALING_H
+
+#include "runtime/call.h"
+
+/* `a` is any (..., m, n) view, and `exponents` an i32 (systems, n) view, where `systems` counts a's
+ * leading axes in row-major order. Each column's largest entry comes near 1, or as near as a normal
+ * factor of the working dtype takes it. A column that holds NaN or Inf gets the exponent 0. */
+ocla_status scaling_find(call_scope *call, const ocla_array *a, ocla_dtype working,
+                         const ocla_array *exponents);
+
+/* out = a 2^(sign exponents), by columns. `out` is a (systems, m, n) view in a working dtype that
+ * is `a` itself or does not overlap it. `sign` is -1 to scale and 1 to undo that. */
+ocla_status scaling_copy(call_scope *call, const ocla_array *a, const ocla_array *exponents,
+                         int sign, const ocla_array *out);
+
+/* OCLA_ERROR_NOT_FINITE, with the position of the first such entry, if the (..., m, n) view called
+ * `name` holds NaN or Inf, or a value beyond the working dtype. Blocks. A solve calls it only
+ * after its results have come out other than finite. */
+ocla_status scaling_check_finite(call_scope *call, const ocla_array *a, ocla_dtype working,
+                                 const char *name);
+
+#endif
