@@ -41,6 +41,17 @@ static bool uses_f64(const kernel_spec *spec)
     return false;
 }
 
+/* Appends to the file that OCLA_KERNEL_LOG names, so that a build can be repeated offline. */
+static void log_build(const char *file, const char *options)
+{
+    const char *path = getenv("OCLA_KERNEL_LOG");
+    FILE *log = path ? fopen(path, "a") : NULL;
+    if (log) {
+        fprintf(log, "%s %s\n", file, options);
+        fclose(log);
+    }
+}
+
 static ocla_status build(call_scope *call, const kernel_spec *spec, int group_size,
                          cl_program *program)
 {
@@ -59,6 +70,7 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
     for (int i = 0; i < MAX_DEFINES && spec->defines[i].name; i++)
         used += (size_t)snprintf(options + used, sizeof options - used, " -D%.32s=%" PRId64,
                                  spec->defines[i].name, spec->defines[i].value);
+    log_build(spec->file, options);
     return compile_program(call->context, spec->file, options, spec->hopper, program);
 }
 
