@@ -14,23 +14,15 @@ typedef union allocation {
 static ocla_context *context;
 static allocation *allocations;
 
-static void clean_up(void)
+void test_teardown(void)
 {
+    (criterion_internal_test_teardown)();
     ocla_close(context);
     while (allocations) {
         allocation *next = allocations->next;
         free(allocations);
         allocations = next;
     }
-}
-
-/* Registered once the drivers are loaded, so that it runs before their own exit handlers. */
-static void clean_up_at_exit(void)
-{
-    static bool registered;
-    if (!registered)
-        cr_assert_eq(atexit(clean_up), 0);
-    registered = true;
 }
 
 void require_status(ocla_status got, ocla_status expected, const char *text, const char *call,
@@ -45,7 +37,6 @@ ocla_context *test_reopen(ocla_options options)
 {
     ocla_close(context);
     REQUIRE_OK(ocla_open(&options, &context));
-    clean_up_at_exit();
     return context;
 }
 

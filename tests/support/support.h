@@ -1,5 +1,5 @@
 /* What the tests share. Criterion runs each test in a process of its own, so the context, the
- * random stream and the memory handed out here all start afresh, and are freed at its exit. */
+ * random stream and the memory handed out here all start afresh, and are freed at its end. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
@@ -7,6 +7,11 @@
 
 #include <complex.h>
 #include <criterion/criterion.h>
+
+/* Criterion has no hook that runs in the process of every test, and atexit is too late: by then
+ * oclgrind has destroyed its thread's state. */
+void test_teardown(void);
+#define criterion_internal_test_teardown() test_teardown()
 
 /* Holds every value of every dtype exactly. */
 typedef long double complex wide;

@@ -39,7 +39,7 @@ INLINE f64 f64_from_ulong(ulong x)
 
 INLINE f64 f64_from_long(long x)
 {
-    return soft_signed(x < 0, f64_from_ulong(x < 0 ? -(ulong)x : (ulong)x).bits);
+    return soft_signed(x < 0, f64_from_ulong(abs(x)).bits);
 }
 
 /* These two go towards zero and saturate; NaN gives 0. */
