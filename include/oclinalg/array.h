@@ -12,6 +12,7 @@
 /* Names a buffer. No generation is used twice, so a stale handle is always caught. */
 typedef struct ocla_handle {
     uint64_t generation;
+    uint64_t storage; /* the same for all handles to one piece of memory */
     uint32_t slot;
 } ocla_handle;
 

@@ -43,7 +43,7 @@ typedef struct ocla_options {
     ocla_route route;                       /* OCLA_ROUTE: auto, clblast, own */
     ocla_kernel_style kernels;              /* OCLA_KERNELS: auto, gpu, cpu */
     ocla_vendor_policy vendor_instructions; /* OCLA_VENDOR_INSTRUCTIONS: auto, off */
-    uint64_t budget;                        /* bytes of device memory; 0 for most of it */
+    uint64_t budget;                        /* OCLA_BUDGET: bytes of device memory; see memory.h */
     bool statistics;                        /* time every operation on the device */
 } ocla_options;
 

@@ -12,9 +12,12 @@
 #include <oclinalg/einsum.h>
 #include <oclinalg/elementwise.h>
 #include <oclinalg/lstsq.h>
+#include <oclinalg/memory.h>
+#include <oclinalg/pool.h>
 #include <oclinalg/products.h>
 #include <oclinalg/reductions.h>
 #include <oclinalg/sparse.h>
+#include <oclinalg/statistics.h>
 #include <oclinalg/views.h>
 
 #endif

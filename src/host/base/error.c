@@ -20,6 +20,14 @@ void error_begin(const char *call_name)
     error_clear();
 }
 
+void error_rename(const char *call_name)
+{
+    current_call = call_name;
+    const char *cause = strstr(message, ": ");
+    if (cause)
+        error_set("%s", cause + 2);
+}
+
 void error_clear(void)
 {
     message[0] = '\0';

@@ -22,6 +22,9 @@
 
 /* Starts a public call: clears the message, and puts `call_name` before the next one. */
 void error_begin(const char *call_name);
+/* Takes over from a public call that was made on behalf of another: its message, if it left one,
+ * and the next one name `call_name`. */
+void error_rename(const char *call_name);
 void error_clear(void);
 /* The arguments may include ocla_last_error(). */
 void error_set(const char *format, ...) PRINTF_LIKE(1, 2);

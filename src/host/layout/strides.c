@@ -105,7 +105,7 @@ static bool may_reach(const overlap_sum *sum, int64_t target)
 bool arrays_may_overlap(const ocla_array *a, const ocla_array *b)
 {
     element_span in_a, in_b;
-    if (a->buffer.generation != b->buffer.generation || !strides_span(a, &in_a) ||
+    if (a->buffer.storage != b->buffer.storage || !strides_span(a, &in_a) ||
         !strides_span(b, &in_b) || in_a.end == 0 || in_b.end == 0)
         return false;
     /* Count up from a's first byte and down from b's last, so that every step is positive. */
@@ -145,8 +145,8 @@ bool array_overlaps_itself(const ocla_array *a)
 
 bool arrays_coincide(const ocla_array *a, const ocla_array *b)
 {
-    if (a->buffer.generation != b->buffer.generation || a->offset != b->offset ||
-        a->rank != b->rank || dtype_bytes(a->dtype) != dtype_bytes(b->dtype))
+    if (a->buffer.storage != b->buffer.storage || a->offset != b->offset || a->rank != b->rank ||
+        dtype_bytes(a->dtype) != dtype_bytes(b->dtype))
         return false;
     for (int axis = 0; axis < a->rank; axis++)
         if (a->shape[axis] != b->shape[axis] ||

@@ -76,6 +76,9 @@ ocla_status ocla_free(ocla_array *a)
         return OCLA_OK;
     call_scope call;
     TRY(call_begin(&call, "ocla_free", INPUTS(a)));
+    if (!call_changes(&call, a))
+        return call_end(&call, FAIL(OCLA_ERROR_ARGUMENT,
+                                    "a rehearsal cannot free an array that it did not make"));
     buffer_destroy(a->context, a->buffer.slot);
     *a = (ocla_array){0};
     return call_end(&call, OCLA_OK);

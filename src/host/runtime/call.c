@@ -21,6 +21,10 @@ static ocla_status enter(call_scope *call, const char *name, ocla_context *conte
     TRY(context_check(context));
     system_lock_acquire(context->lock);
     *call = (call_scope){.context = context, .traits = &context->traits, .name = name};
+    if (context->call_depth++ == 0) {
+        buffers_begin_call(&context->buffers);
+        ledger_begin_call(context, name);
+    }
     return OCLA_OK;
 }
 
@@ -52,6 +56,7 @@ ocla_status call_end(call_scope *call, ocla_status status)
         buffer_destroy(call->context, call->allocated[i]->buffer.slot);
         *call->allocated[i] = (ocla_array){0};
     }
+    call->context->call_depth--;
     system_lock_release(call->context->lock);
     return status;
 }
@@ -60,7 +65,8 @@ ocla_status call_input(call_scope *call, const ocla_array *a)
 {
     TRY(check_made(a));
     if (a->context != call->context)
-        return FAIL(OCLA_ERROR_HANDLE, "the arrays belong to different contexts");
+        return FAIL(OCLA_ERROR_HANDLE,
+                    "the arrays belong to different contexts; ocla_copy_to moves one across");
     const buffer_slot *buffer = buffer_find(call->context, a->buffer);
     if (!buffer)
         return FAIL(OCLA_ERROR_HANDLE, "an array is used after it was freed");
@@ -68,17 +74,21 @@ ocla_status call_input(call_scope *call, const ocla_array *a)
     TRY(shape_check(a->rank, a->shape));
     const int64_t length = buffer->bytes / dtype_bytes(a->dtype);
     element_span span;
-    if (!strides_span(a, &span) || span.first < 0 || span.end > length)
+    if (!strides_span(a, &span) || span.end > length ||
+        (span.first < buffer->origin / dtype_bytes(a->dtype) && span.first != span.end))
         return FAIL(OCLA_ERROR_SHAPE,
                     "a view of shape %s at offset %" PRId64
                     " reaches outside its buffer of %" PRId64 " elements",
                     SHAPE_TEXT(a), a->offset, length);
+    buffer_hold(&call->context->buffers, a->buffer.slot);
     return OCLA_OK;
 }
 
 ocla_status call_writable(call_scope *call, const ocla_array *a)
 {
     TRY(call_input(call, a));
+    if (buffer_find(call->context, a->buffer)->read_only)
+        return FAIL(OCLA_ERROR_ARGUMENT, "the output is in a read-only buffer");
     if (array_overlaps_itself(a))
         return FAIL(OCLA_ERROR_SHAPE, "the output, of shape %s and strides %s, overlaps itself",
                     SHAPE_TEXT(a), shape_format(a->rank, a->strides).text);
@@ -116,10 +126,16 @@ ocla_status call_output(call_scope *call, ocla_array *out, ocla_dtype dtype, ocl
     return OCLA_OK;
 }
 
+void call_retain(call_scope *call, const ocla_array *a)
+{
+    buffer_find(call->context, a->buffer)->thread = 0;
+}
+
 ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made)
 {
     TRY(shape_check(shape.rank, shape.extents));
     TRY(allocate(call, dtype, &shape, made));
+    call_retain(call, made);
     buffer_find(call->context, made->buffer)->link = call->last_temporary;
     call->last_temporary = made->buffer.slot;
     return OCLA_OK;
@@ -150,4 +166,16 @@ void call_note_route(call_scope *call, const char *route, const char *reason)
 {
     call->context->counters.route = route;
     call->context->counters.route_reason = reason;
+    ledger_note_route(call->context, call->name, route, reason);
+}
+
+bool call_is_rehearsal(const call_scope *call)
+{
+    return call->context->rehearsing;
+}
+
+bool call_changes(const call_scope *call, const ocla_array *a)
+{
+    return !call_is_rehearsal(call) ||
+           buffer_find(call->context, a->buffer)->kind == BUFFER_REHEARSED;
 }

@@ -11,19 +11,19 @@
 #include "base/error.h"
 #include "plan/traits.h"
 
-#include <oclinalg/array.h>
+#include <oclinalg/statistics.h>
 
 enum { CALL_MAX_OUTPUTS = 8 };
 
 /* What the statistics charge device time to. */
 typedef enum call_phase {
-    PHASE_COMPUTE,
-    PHASE_TRANSFER,
-    PHASE_PACK,
-    PHASE_FACTOR,
-    PHASE_APPLY_Q,
-    PHASE_TRIANGULAR,
-    PHASE_REFINE
+    PHASE_COMPUTE = OCLA_PHASE_COMPUTE,
+    PHASE_TRANSFER = OCLA_PHASE_TRANSFER,
+    PHASE_PACK = OCLA_PHASE_PACK,
+    PHASE_FACTOR = OCLA_PHASE_FACTOR,
+    PHASE_APPLY_Q = OCLA_PHASE_APPLY_Q,
+    PHASE_TRIANGULAR = OCLA_PHASE_TRIANGULAR,
+    PHASE_REFINE = OCLA_PHASE_REFINE
 } call_phase;
 
 typedef struct call_scope {
@@ -53,6 +53,9 @@ ocla_status call_writable(call_scope *call, const ocla_array *a);
  * engines, or to map_detach. */
 ocla_status call_output(call_scope *call, ocla_array *out, ocla_dtype dtype, ocla_shape shape);
 
+/* Says that an array from call_output belongs to an object, and so to no ocla_scope. */
+void call_retain(call_scope *call, const ocla_array *a);
+
 /* A row-major array with unspecified contents, which lasts until the call ends. */
 ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made);
 /* call_release gives back, early, every temporary made since call_mark. */
@@ -65,5 +68,11 @@ ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype);
 
 /* Records a choice of algorithm, for statistics and explanations. Both are string literals. */
 void call_note_route(call_scope *call, const char *route, const char *reason);
+
+/* In a rehearsal nothing is compiled, launched or written, and transfer_read gives zeros. */
+bool call_is_rehearsal(const call_scope *call);
+/* Whether writing to `a` counts: false in a rehearsal, unless `a` was made in it. An object's state
+ * on the host changes only when this holds for its arrays. */
+bool call_changes(const call_scope *call, const ocla_array *a);
 
 #endif

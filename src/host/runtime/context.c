@@ -30,6 +30,31 @@ ocla_status context_check(const ocla_context *context)
     return is_open ? OCLA_OK : FAIL(OCLA_ERROR_HANDLE, "the context has been closed");
 }
 
+ocla_status context_enter(const char *name, ocla_context *context)
+{
+    error_begin(name);
+    TRY(context_check(context));
+    system_lock_acquire(context->lock);
+    if (context->call_depth == 0) {
+        buffers_begin_call(&context->buffers);
+        context->ledger.operation = -1;
+    }
+    return OCLA_OK;
+}
+
+ocla_status context_leave(ocla_context *context, ocla_status status)
+{
+    system_lock_release(context->lock);
+    return status;
+}
+
+ocla_status context_finish(ocla_context *context)
+{
+    TRY(driver_status(clFinish(context->queue), "waiting for the device"));
+    context->blocks.releasing = 0;
+    return OCLA_OK;
+}
+
 static device_traits choose_traits(const ocla_device_info *info, const ocla_options *options)
 {
     const bool suits_cpu_kernels = info->type == OCLA_DEVICE_CPU && !strstr(info->name, "llvmpipe");
@@ -46,46 +71,96 @@ static device_traits choose_traits(const ocla_device_info *info, const ocla_opti
     };
 }
 
-static ocla_status start(ocla_context *context, const ocla_options *options)
+static ocla_status create_queue(ocla_context *context)
 {
-    TRY(options_resolve(options, &context->options));
     TRY(device_choose(context->options.device, &context->device, &context->info));
-    context->options.device = NULL;
-    context->traits = choose_traits(&context->info, &context->options);
-    context->lock = system_lock_create();
-    if (!context->lock)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
     cl_int code = CL_SUCCESS;
     context->driver_context = clCreateContext(NULL, 1, &context->device, NULL, NULL, &code);
     TRY(driver_status(code, "creating a context"));
-    context->queue = clCreateCommandQueue(context->driver_context, context->device, 0, &code);
+    context->queue =
+        clCreateCommandQueue(context->driver_context, context->device,
+                             context->options.statistics ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     return driver_status(code, "creating a queue");
+}
+
+static ocla_status ask_queue(cl_command_queue queue, cl_command_queue_info what, size_t size,
+                             void *value)
+{
+    return driver_status(clGetCommandQueueInfo(queue, what, size, value, NULL),
+                         "describing the queue");
+}
+
+static ocla_status adopt_queue(ocla_context *context, cl_command_queue queue)
+{
+    cl_command_queue_properties properties = 0;
+    cl_context driver_context = NULL;
+    TRY(ask_queue(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties));
+    TRY(ask_queue(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &driver_context));
+    TRY(ask_queue(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &context->device));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return FAIL(OCLA_ERROR_ARGUMENT,
+                    "the queue runs out of order, and the library needs one that runs in order");
+    if (context->options.statistics && !(properties & CL_QUEUE_PROFILING_ENABLE))
+        return FAIL(OCLA_ERROR_ARGUMENT,
+                    "statistics need a queue that was made with CL_QUEUE_PROFILING_ENABLE");
+    TRY(device_describe(context->device, &context->info));
+    TRY(driver_status(clRetainContext(driver_context), "retaining the context"));
+    context->driver_context = driver_context;
+    TRY(driver_status(clRetainCommandQueue(queue), "retaining the queue"));
+    context->queue = queue;
+    return OCLA_OK;
+}
+
+static ocla_status start(ocla_context *context, cl_command_queue queue, const ocla_options *options)
+{
+    TRY(options_resolve(options, &context->options));
+    context->lock = system_lock_create();
+    if (!context->lock)
+        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+    TRY(queue ? adopt_queue(context, queue) : create_queue(context));
+    context->options.device = NULL;
+    context->traits = choose_traits(&context->info, &context->options);
+    return buffers_set_budget(context, context->options.budget);
+}
+
+/* A command that has not finished may still be reading the host memory that is about to be freed,
+ * so a wait that fails is tried once more. */
+static void drain(const ocla_context *context)
+{
+    if (context->queue && clFinish(context->queue) != CL_SUCCESS)
+        clFinish(context->queue);
 }
 
 static void destroy(ocla_context *context)
 {
-    if (context->queue)
-        clFinish(context->queue);
-    buffers_close(&context->buffers);
+    drain(context);
+    ledger_settle(context);
+    bus_close(context);
+    drain(context);
+    if (context->on_close)
+        context->on_close(context);
+    buffers_close(context);
     programs_close(&context->programs);
     if (context->queue)
         clReleaseCommandQueue(context->queue);
     if (context->driver_context)
         clReleaseContext(context->driver_context);
+    if (context->rehearsing)
+        system_lock_release(context->lock);
     system_lock_destroy(context->lock);
     free(context);
 }
 
-ocla_status ocla_open(const ocla_options *options, ocla_context **context)
+ocla_status context_open(cl_command_queue queue, const ocla_options *options,
+                         ocla_context **context)
 {
-    error_begin("ocla_open");
     if (!context)
         return FAIL(OCLA_ERROR_ARGUMENT, "the place for the context is NULL");
     *context = NULL;
     ocla_context *made = calloc(1, sizeof *made);
     if (!made)
         return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
-    const ocla_status status = start(made, options);
+    const ocla_status status = start(made, queue, options);
     if (status != OCLA_OK) {
         destroy(made);
         return status;
@@ -96,6 +171,12 @@ ocla_status ocla_open(const ocla_options *options, ocla_context **context)
     global_lock_release(LOCK_CONTEXT_LIST);
     *context = made;
     return OCLA_OK;
+}
+
+ocla_status ocla_open(const ocla_options *options, ocla_context **context)
+{
+    error_begin("ocla_open");
+    return context_open(NULL, options, context);
 }
 
 void ocla_close(ocla_context *context)

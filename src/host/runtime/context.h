@@ -5,14 +5,11 @@
 #include "base/system.h"
 #include "plan/traits.h"
 #include "runtime/buffers.h"
+#include "runtime/bus.h"
+#include "runtime/ledger.h"
 #include "runtime/programs.h"
 
 #include <oclinalg/device.h>
-
-typedef struct context_counters {
-    uint64_t launches, compilations, buffers_created, copies;
-    const char *route, *route_reason;
-} context_counters;
 
 struct ocla_context {
     ocla_context *next_open;
@@ -23,12 +20,28 @@ struct ocla_context {
     ocla_options options; /* resolved; `device` is NULL */
     ocla_device_info info;
     device_traits traits;
+    /* Called once the queue has finished, to make CLBlast let go of the driver's context. */
+    void (*on_close)(ocla_context *context);
+    int call_depth;
+    bool rehearsing;
+    ocla_counters counters;
     buffer_table buffers;
+    block_cache blocks;
+    host_bus bus;
     program_table programs;
-    context_counters counters;
+    context_ledger ledger;
 };
 
+/* Opens a context on the application's queue, or if that is NULL on a queue of its own. */
+ocla_status context_open(cl_command_queue queue, const ocla_options *options,
+                         ocla_context **context);
 /* Refuses NULL, and a context that has been closed. */
 ocla_status context_check(const ocla_context *context);
+/* Checks and locks a context, for a public call that is no operation and is not counted as one.
+ * context_leave unlocks it, and returns `status`. */
+ocla_status context_enter(const char *name, ocla_context *context);
+ocla_status context_leave(ocla_context *context, ocla_status status);
+/* Waits for the queue. */
+ocla_status context_finish(ocla_context *context);
 
 #endif

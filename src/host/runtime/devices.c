@@ -149,7 +149,7 @@ static bool matches(const ocla_device_info *info, const char *selector)
 }
 
 /* GPUs first, and of those the ones with memory of their own; then fp64; then raw speed. */
-static double merit(const ocla_device_info *info)
+double device_merit(const ocla_device_info *info)
 {
     const int tier = 8 * (info->type == OCLA_DEVICE_GPU) + 4 * (info->type == OCLA_DEVICE_CPU) +
                      2 * (info->type == OCLA_DEVICE_GPU && !info->shared_memory) + info->fp64;
@@ -171,8 +171,8 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
         }
         snprintf(names + used, sizeof names - used, "\n  %d: %s (%s, %s)", i, candidate.name,
                  type_names[candidate.type], candidate.platform);
-        if (matches(&candidate, selector) && merit(&candidate) > best) {
-            best = merit(&candidate);
+        if (matches(&candidate, selector) && device_merit(&candidate) > best) {
+            best = device_merit(&candidate);
             *device = list.ids[i];
             *info = candidate;
         }

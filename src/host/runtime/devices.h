@@ -10,5 +10,7 @@
 ocla_status device_choose(const char *selector, cl_device_id *device, ocla_device_info *info);
 /* Fills in everything but the index. */
 ocla_status device_describe(cl_device_id device, ocla_device_info *info);
+/* The greater, the better the device. */
+double device_merit(const ocla_device_info *info);
 
 #endif

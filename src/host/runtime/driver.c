@@ -23,7 +23,9 @@ const char *driver_error_name(cl_int code)
         NAMED(CL_INVALID_ARG_SIZE);
         NAMED(CL_INVALID_KERNEL_ARGS);
         NAMED(CL_INVALID_WORK_GROUP_SIZE);
+        NAMED(CL_INVALID_OPERATION);
         NAMED(CL_INVALID_BUFFER_SIZE);
+        NAMED(CL_MAP_FAILURE);
     default: return "OpenCL error";
     }
 }

@@ -42,4 +42,11 @@ ocla_status launch_prepared(call_scope *call, const device_kernel *kernel, int64
 ocla_status launch(call_scope *call, const kernel_spec *spec, int64_t groups,
                    const kernel_argument *arguments);
 
+/* Work that CLBlast enqueues. memory[i] is the buffer of arrays[i], which are all READS or WRITES.
+ * If it returns OCLA_ERROR_MEMORY, memory is freed and it is run again. */
+enum { MAX_FOREIGN_ARRAYS = 8 };
+typedef ocla_status foreign_work(cl_command_queue queue, const cl_mem *memory, void *user);
+ocla_status launch_foreign(call_scope *call, const kernel_argument *arrays, foreign_work *work,
+                           void *user);
+
 #endif

@@ -70,6 +70,8 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
     for (int i = 0; i < MAX_DEFINES && spec->defines[i].name; i++)
         used += (size_t)snprintf(options + used, sizeof options - used, " -D%.32s=%" PRId64,
                                  spec->defines[i].name, spec->defines[i].value);
+    if (call_is_rehearsal(call))
+        return OCLA_OK;
     log_build(spec->file, options);
     return compile_program(call->context, spec->file, options, spec->hopper, program);
 }
@@ -93,6 +95,8 @@ static ocla_status fit_kernel(call_scope *call, const kernel_spec *spec, program
             continue;
         if (!entry->program)
             TRY(build(call, spec, kernel->group_size, &entry->program));
+        if (call_is_rehearsal(call))
+            return OCLA_OK;
         cl_int code = CL_SUCCESS;
         kernel->handle = clCreateKernel(entry->program, spec->name, &code);
         TRY(driver_status(code, "creating a kernel"));
@@ -133,13 +137,13 @@ ocla_status kernel_prepare(call_scope *call, const kernel_spec *spec, device_ker
         entry->kernel.group_size = sibling->kernel.group_size;
     }
     const ocla_status status = fit_kernel(call, spec, entry);
-    if (status != OCLA_OK) {
+    *kernel = entry->kernel;
+    if (status != OCLA_OK || call_is_rehearsal(call)) {
         entry_clear(entry);
         free(entry);
         return status;
     }
     *bucket = entry;
-    *kernel = entry->kernel;
     return OCLA_OK;
 }
 

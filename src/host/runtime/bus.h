@@ -1,0 +1,34 @@
+/* Bytes between the host and a cl_mem, by the fastest way for their size and place. */
+#ifndef RUNTIME_BUS_H
+#define RUNTIME_BUS_H
+
+#include "runtime/pinned.h"
+
+/* A small write, which goes from a copy so that the host need not wait for the queue. */
+typedef struct posted_write {
+    cl_event event;
+    void *copy;
+} posted_write;
+
+enum { POSTED_WRITES = 256 };
+
+typedef struct host_bus {
+    pinned_area *pinned;
+    char *chunks;           /* for staged transfers, made on first use */
+    uint64_t reaped, posts; /* writes number `reaped` up to `posts` are in the ring */
+    posted_write posted[POSTED_WRITES];
+} host_bus;
+
+/* The chunks through which to stage a transfer of this host memory, or NULL if the driver's own
+ * way is as good. */
+char *bus_staging_chunks(ocla_context *context, const void *host, size_t bytes);
+
+/* `bytes` is not 0. The write leaves `host` reusable, and frees memory and tries again if the
+ * driver has none. The read blocks. */
+cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t bytes,
+                 const void *host);
+cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t bytes, void *host);
+/* The queue must have finished, and must finish again afterwards. */
+void bus_close(ocla_context *context);
+
+#endif
