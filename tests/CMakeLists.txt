@@ -3,12 +3,16 @@ find_package(LAPACK REQUIRED)
 find_library(LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
 set(OCLA_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Reference data; tests skip without it")
 
+if(NOT TARGET oclinalg_io)
+    add_subdirectory(../tools/io io)
+endif()
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PRIVATE DEFAULT_DATA_FOLDER="${OCLA_DATA}")
 target_link_libraries(test_support PUBLIC
-    oclinalg_objects PkgConfig::TEST_NEEDS ${LAPACKE_LIBRARY} LAPACK::LAPACK)
+    oclinalg_objects oclinalg_io PkgConfig::TEST_NEEDS ${LAPACKE_LIBRARY} LAPACK::LAPACK)
 
 # Each folder of test_*.c files is one Criterion program, test-FOLDER. A folder that needs more
 # says so in its own extra.cmake.

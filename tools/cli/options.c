@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "io/text.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,13 +49,9 @@ static struct poptOption no_options[] = {POPT_TABLEEND};
 ocla_status choose_word(invocation *call, const char *option, const char *text, const char *words,
                         int *index)
 {
-    const char *word = words;
-    for (*index = 0; *word; ++*index) {
-        const size_t length = strcspn(word, "|");
-        if (strlen(text) == length && strncasecmp(text, word, length) == 0)
-            return OCLA_OK;
-        word += length + (word[length] == '|');
-    }
+    *index = io_find_word(text, words);
+    if (*index >= 0)
+        return OCLA_OK;
     return USAGE_ERROR(call, "%s is \"%s\", but must be %s", option, text, words);
 }
 

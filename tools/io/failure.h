@@ -16,7 +16,7 @@ enum { IO_MESSAGE_BYTES = 1024 };
     } while (0)
 
 /* Sets io_last_error() and yields the status. The arguments may include io_last_error(). */
-#define FAIL(status, ...) (io_set_error(__VA_ARGS__), (status))
+#define FAIL(status, ...) (io_set_error(__VA_ARGS__), (ocla_status)(status))
 #define OUT_OF_MEMORY() FAIL(OCLA_ERROR_MEMORY, "the host has run out of memory")
 void io_set_error(const char *format, ...) IO_PRINTF_LIKE(1, 2);
 

@@ -8,6 +8,9 @@
 /* Why this thread's latest failure here happened: "FILE:LINE: cause". */
 const char *io_last_error(void);
 
+/* The most elements that a file may claim, sparse or not. */
+#define IO_MOST_ELEMENTS (INT64_C(1) << 58)
+
 /* A file's bytes, mapped where that is possible. */
 typedef struct io_bytes {
     char *data;
@@ -55,12 +58,23 @@ typedef struct io_options {
  * NULL. On failure *array is zeroed.
  *
  * Matrix Market's real and pattern fields give f64, integer i64, and complex c128. Its array form
- * is column-major, and its coordinate form sparse. Symmetric forms come with both triangles. */
+ * is column-major, and its coordinate form sparse. Symmetric forms come with both triangles.
+ * A table gives f64, or c128 if it has complex cells; a single row or column is a vector. */
 ocla_status io_read(const char *path, const io_options *options, io_array *array);
+
+/* Finds a table's column by its name or, failing that, by its place in the file. */
+ocla_status io_find_column(const io_array *array, const char *wanted, int64_t *column);
 
 /* Turns a sparse or column-major array into a dense row-major one. */
 ocla_status io_make_row_major(io_array *array);
 
 void io_free(io_array *array);
+
+int64_t io_size(const io_array *array);
+
+/* 'f', 'c', 'i' or 'u', as NumPy has them. */
+char io_kind(ocla_dtype dtype);
+/* Number i in memory of a floating dtype, in which a complex element is two numbers. */
+double io_real(ocla_dtype dtype, const void *values, int64_t i);
 
 #endif
