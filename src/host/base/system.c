@@ -63,11 +63,16 @@ void global_lock_release(global_lock lock)
     pthread_mutex_unlock(&global_locks[lock]);
 }
 
+static double seconds_of(struct timespec time)
+{
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 double system_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return seconds_of(now);
 }
 
 int system_processor_count(void)
@@ -183,7 +188,7 @@ bool system_write_file(const char *path, const void *data, size_t bytes)
     const int file = mkstemp(partial);
     if (file < 0)
         return false;
-    const bool written = write_all(file, data, bytes) && fsync(file) == 0;
+    const bool written = write_all(file, data, bytes);
     if (close(file) == 0 && written && rename(partial, path) == 0)
         return true;
     const int cause = errno;
@@ -206,7 +211,7 @@ void system_list_folder(const char *folder, void (*visit)(const system_file *fil
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         struct stat about;
         if (fstatat(dirfd(listing), entry->d_name, &about, 0) == 0 && S_ISREG(about.st_mode))
-            visit(&(system_file){entry->d_name, about.st_size, (double)about.st_mtime}, user);
+            visit(&(system_file){entry->d_name, about.st_size, seconds_of(about.st_mtim)}, user);
     }
     closedir(listing);
 }

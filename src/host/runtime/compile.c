@@ -92,13 +92,55 @@ static ocla_status rebuild_for_hopper(ocla_context *context, const char *file, c
     return status;
 }
 
+static void store_binary(const ocla_context *context, cache_key key, cl_program program)
+{
+    char *binary = NULL;
+    size_t bytes = 0;
+    if (context->disk.limit > 0 && read_binary(program, &binary, &bytes) == OCLA_OK && bytes > 1)
+        disk_cache_store(context, key, binary, bytes);
+    free(binary);
+}
+
+/* Asked for a binary, PoCL compiles every kernel a second time. It also has a cache of its own,
+ * which a binary beats by only some tens of milliseconds. So there a program's entry starts as one
+ * byte that counts its builds, and only a program that keeps being built is stored. */
+static bool is_worth_storing(const ocla_context *context, int builds)
+{
+    return builds >= 3 || !strstr(context->info.platform, "Portable Computing Language");
+}
+
+static ocla_status load_or_build(ocla_context *context, const char *file, const char *source,
+                                 const char *options, bool hopper, cl_program *program)
+{
+    cache_key key = disk_cache_key(context, source, options);
+    key.low64 += hopper;
+    size_t bytes = 0;
+    char *stored = disk_cache_load(context, key, &bytes);
+    const unsigned char builds = stored && bytes == 1 ? (unsigned char)(*stored + 1) : 1;
+    const bool loaded =
+        stored && bytes > 1 && from_binary(context, file, stored, bytes, program) == OCLA_OK;
+    free(stored);
+    if (loaded) {
+        context->counters.disk_cache_hits++;
+        return OCLA_OK;
+    }
+    context->counters.compilations++;
+    TRY(from_source(context, file, source, options, program));
+    if (hopper)
+        TRY(rebuild_for_hopper(context, file, program));
+    if (is_worth_storing(context, builds))
+        store_binary(context, key, *program);
+    else
+        disk_cache_store(context, key, &builds, 1);
+    return OCLA_OK;
+}
+
 ocla_status compile_program(ocla_context *context, const char *file, const char *options,
                             bool hopper, cl_program *program)
 {
     char *source = NULL;
     TRY(source_expand(file, &source));
-    context->counters.compilations++;
-    const ocla_status status = from_source(context, file, source, options, program);
+    const ocla_status status = load_or_build(context, file, source, options, hopper, program);
     free(source);
-    return status == OCLA_OK && hopper ? rebuild_for_hopper(context, file, program) : status;
+    return status;
 }

@@ -1,4 +1,4 @@
-/* From an embedded .cl file to a built program. */
+/* From an embedded .cl file to a built program, through the disk cache. */
 #ifndef RUNTIME_COMPILE_H
 #define RUNTIME_COMPILE_H
 

@@ -114,6 +114,7 @@ static ocla_status adopt_queue(ocla_context *context, cl_command_queue queue)
 static ocla_status start(ocla_context *context, cl_command_queue queue, const ocla_options *options)
 {
     TRY(options_resolve(options, &context->options));
+    TRY(disk_cache_open(&context->disk));
     context->lock = system_lock_create();
     if (!context->lock)
         return FAIL(OCLA_ERROR_MEMORY, "out of host memory");

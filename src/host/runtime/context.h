@@ -6,6 +6,7 @@
 #include "plan/traits.h"
 #include "runtime/buffers.h"
 #include "runtime/bus.h"
+#include "runtime/disk_cache.h"
 #include "runtime/ledger.h"
 #include "runtime/programs.h"
 
@@ -29,6 +30,7 @@ struct ocla_context {
     block_cache blocks;
     host_bus bus;
     program_table programs;
+    disk_cache disk;
     context_ledger ledger;
 };
 
