@@ -18,6 +18,7 @@
 #include <oclinalg/reductions.h>
 #include <oclinalg/sparse.h>
 #include <oclinalg/statistics.h>
+#include <oclinalg/streaming.h>
 #include <oclinalg/views.h>
 
 #endif

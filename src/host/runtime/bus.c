@@ -8,7 +8,8 @@
 
 enum { MOST_POSTED_BYTES = 64 << 10, LEAST_STAGED_BYTES = 8 << 20 };
 
-char *bus_staging_chunks(ocla_context *context, const void *host, size_t bytes)
+/* The chunks through which to stage a transfer, or NULL if the driver's own way is as good. */
+static char *staging_chunks(ocla_context *context, const void *host, size_t bytes)
 {
     const bool has_bus =
         !context->info.shared_memory || context->options.kernels == OCLA_KERNELS_GPU;
@@ -68,17 +69,13 @@ static cl_int post(ocla_context *context, cl_mem memory, size_t offset, size_t b
     return code;
 }
 
-static cl_int write_once(ocla_context *context, cl_mem memory, size_t offset, size_t bytes,
-                         const void *host)
+cl_int bus_write_and_wait(ocla_context *context, cl_command_queue queue, cl_mem memory,
+                          size_t offset, size_t bytes, const void *host)
 {
-    if (bytes <= MOST_POSTED_BYTES)
-        return post(context, memory, offset, bytes, host);
-    char *chunks = bus_staging_chunks(context, host, bytes);
+    char *chunks = staging_chunks(context, host, bytes);
     if (chunks)
-        return staging_run(
-            &(staged_transfer){context->queue, memory, offset, bytes, host, NULL, chunks});
-    return clEnqueueWriteBuffer(context->queue, memory, CL_TRUE, offset, bytes, host, 0, NULL,
-                                NULL);
+        return staging_run(&(staged_transfer){queue, memory, offset, bytes, host, NULL, chunks});
+    return clEnqueueWriteBuffer(queue, memory, CL_TRUE, offset, bytes, host, 0, NULL, NULL);
 }
 
 cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t bytes,
@@ -87,7 +84,9 @@ cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t byt
     cl_int code = CL_SUCCESS;
     do {
         ledger_begin_span(context, OCLA_PHASE_TRANSFER);
-        code = write_once(context, memory, offset, bytes, host);
+        code = bytes <= MOST_POSTED_BYTES
+                   ? post(context, memory, offset, bytes, host)
+                   : bus_write_and_wait(context, context->queue, memory, offset, bytes, host);
         ledger_end_span(context);
     } while (driver_is_out_of_memory(code) && buffers_relieve(context));
     if (code == CL_SUCCESS)
@@ -98,7 +97,7 @@ cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t byt
 cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t bytes, void *host)
 {
     cl_int code = CL_SUCCESS;
-    char *chunks = bus_staging_chunks(context, host, bytes);
+    char *chunks = staging_chunks(context, host, bytes);
     if (chunks) {
         ledger_begin_span(context, OCLA_PHASE_TRANSFER);
         code = staging_run(

@@ -19,15 +19,14 @@ typedef struct host_bus {
     posted_write posted[POSTED_WRITES];
 } host_bus;
 
-/* The chunks through which to stage a transfer of this host memory, or NULL if the driver's own
- * way is as good. */
-char *bus_staging_chunks(ocla_context *context, const void *host, size_t bytes);
-
 /* `bytes` is not 0. The write leaves `host` reusable, and frees memory and tries again if the
  * driver has none. The read blocks. */
 cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t bytes,
                  const void *host);
 cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t bytes, void *host);
+/* One try at a write on any of the device's queues, neither counted nor timed. */
+cl_int bus_write_and_wait(ocla_context *context, cl_command_queue queue, cl_mem memory,
+                          size_t offset, size_t bytes, const void *host);
 /* The queue must have finished, and must finish again afterwards. */
 void bus_close(ocla_context *context);
 

@@ -47,18 +47,23 @@ ocla_status call_begin(call_scope *call, const char *name, const ocla_array *con
     return status;
 }
 
+static void withdraw_outputs(const call_scope *call)
+{
+    for (int i = 0; i < call->allocated_count; i++) {
+        buffer_destroy(call->context, call->allocated[i]->buffer.slot);
+        *call->allocated[i] = (ocla_array){0};
+    }
+}
+
 ocla_status call_end(call_scope *call, ocla_status status)
 {
     call_release(call, 0);
     if (status == OCLA_OK)
         error_clear();
-    for (int i = 0; status != OCLA_OK && i < call->allocated_count; i++) {
-        buffer_destroy(call->context, call->allocated[i]->buffer.slot);
-        *call->allocated[i] = (ocla_array){0};
-    }
+    else
+        withdraw_outputs(call);
     call->context->call_depth--;
-    system_lock_release(call->context->lock);
-    return status;
+    return context_leave(call->context, status);
 }
 
 ocla_status call_input(call_scope *call, const ocla_array *a)
@@ -178,4 +183,29 @@ bool call_changes(const call_scope *call, const ocla_array *a)
 {
     return !call_is_rehearsal(call) ||
            buffer_find(call->context, a->buffer)->kind == BUFFER_REHEARSED;
+}
+
+ocla_status call_rehearse(const call_scope *call, call_work *work, void *user, int64_t *needed)
+{
+    ocla_context *context = call->context;
+    buffer_table *table = &context->buffers;
+    const bool was_rehearsing = context->rehearsing;
+    const ocla_counters counters = context->counters;
+    const ocla_routes routes = context->ledger.rehearsed_routes;
+    const int64_t most_needed = table->most_needed, most_rehearsed = table->most_rehearsed;
+    context->rehearsing = true;
+    table->most_needed = table->exposed + table->held;
+
+    call_scope trial = {.context = context, .traits = call->traits, .name = call->name};
+    const ocla_status status = work(&trial, user);
+    call_release(&trial, 0);
+    withdraw_outputs(&trial);
+    *needed = table->most_needed;
+
+    table->most_needed = most_needed;
+    table->most_rehearsed = most_rehearsed;
+    context->ledger.rehearsed_routes = routes;
+    context->counters = counters;
+    context->rehearsing = was_rehearsing;
+    return status;
 }

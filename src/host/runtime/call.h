@@ -75,4 +75,9 @@ bool call_is_rehearsal(const call_scope *call);
  * on the host changes only when this holds for its arrays. */
 bool call_changes(const call_scope *call, const ocla_array *a);
 
+/* Rehearses the rest of a call, to learn the budget that it needs. It leaves no trace: not in the
+ * statistics, and not in the outputs that `work` allocates. */
+typedef ocla_status call_work(call_scope *call, void *user);
+ocla_status call_rehearse(const call_scope *call, call_work *work, void *user, int64_t *needed);
+
 #endif

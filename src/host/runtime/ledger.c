@@ -39,6 +39,19 @@ void ledger_note_route(ocla_context *context, const char *operation, const char 
         routes->taken[routes->count++] = (ocla_route_taken){operation, route, reason, 1};
 }
 
+static void add(ocla_statistics *totals, int operation, ocla_phase phase, double seconds)
+{
+    totals->phase_seconds[phase] += seconds;
+    if (operation >= 0)
+        totals->operations[operation].seconds += seconds;
+}
+
+void ledger_add_seconds(ocla_context *context, ocla_phase phase, double seconds)
+{
+    if (context->options.statistics)
+        add(&context->ledger.totals, context->ledger.operation, phase, seconds);
+}
+
 static bool read_clock(cl_event event, cl_profiling_info moment, cl_ulong *nanoseconds)
 {
     return clGetEventProfilingInfo(event, moment, sizeof *nanoseconds, nanoseconds, NULL) ==
@@ -53,12 +66,8 @@ static void settle_oldest(context_ledger *ledger)
     if (timing->last && clWaitForEvents(1, &timing->last) == CL_SUCCESS &&
         (timing->before ? read_clock(timing->before, CL_PROFILING_COMMAND_END, &start)
                         : read_clock(timing->last, CL_PROFILING_COMMAND_START, &start)) &&
-        read_clock(timing->last, CL_PROFILING_COMMAND_END, &end) && end > start) {
-        const double seconds = 1e-9 * (double)(end - start);
-        ledger->totals.phase_seconds[timing->phase] += seconds;
-        if (timing->operation >= 0)
-            ledger->totals.operations[timing->operation].seconds += seconds;
-    }
+        read_clock(timing->last, CL_PROFILING_COMMAND_END, &end) && end > start)
+        add(&ledger->totals, timing->operation, timing->phase, 1e-9 * (double)(end - start));
     if (timing->before)
         clReleaseEvent(timing->before);
     if (timing->last)

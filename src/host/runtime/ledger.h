@@ -35,6 +35,8 @@ cl_event *ledger_time_command(ocla_context *context, ocla_phase phase);
 /* Times whatever is enqueued between the two, which nothing else may time. */
 void ledger_begin_span(ocla_context *context, ocla_phase phase);
 void ledger_end_span(ocla_context *context);
+/* For work that the host has timed. */
+void ledger_add_seconds(ocla_context *context, ocla_phase phase, double seconds);
 /* Waits for the pending timings, and adds them to the totals. */
 void ledger_settle(ocla_context *context);
 
