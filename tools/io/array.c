@@ -42,6 +42,18 @@ double io_real(ocla_dtype dtype, const void *values, int64_t i)
                              : ((const float *)values)[i];
 }
 
+io_integer io_integer_at(ocla_dtype dtype, const void *values, int64_t i)
+{
+    const size_t bytes = ocla_dtype_size(dtype);
+    const uint64_t bits = bytes == 1   ? ((const uint8_t *)values)[i]
+                          : bytes == 2 ? ((const uint16_t *)values)[i]
+                          : bytes == 4 ? ((const uint32_t *)values)[i]
+                                       : ((const uint64_t *)values)[i];
+    const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
+    const bool negative = bits >= sign && io_kind(dtype) == 'i';
+    return (io_integer){negative ? 2 * sign - bits : bits, negative};
+}
+
 ocla_status resize(void *block_address, int64_t count, size_t item_bytes)
 {
     void *block = NULL;

@@ -5,8 +5,6 @@
 
 #include "io/text.h"
 
-#include <stdio.h>
-
 #define NPY_MAGIC "\223NUMPY"
 
 /* Reads array->file, and keeps it if the values can stay there. */
@@ -16,6 +14,7 @@ void npy_write(FILE *stream, const io_array *array, io_progress *progress);
 /* Whether the text starts like a Matrix Market file. */
 bool market_recognises(const io_text *text);
 ocla_status market_read(const io_text *text, io_progress *progress, io_array *array);
+void market_write(FILE *stream, const io_array *array, io_progress *progress);
 
 ocla_status table_read(const io_text *text, const io_options *options, io_array *array);
 

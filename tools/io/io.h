@@ -5,6 +5,8 @@
 
 #include <oclinalg/core.h>
 
+#include <stdio.h>
+
 /* Why this thread's latest failure here happened: "FILE:LINE: cause". */
 const char *io_last_error(void);
 
@@ -76,5 +78,39 @@ int64_t io_size(const io_array *array);
 char io_kind(ocla_dtype dtype);
 /* Number i in memory of a floating dtype, in which a complex element is two numbers. */
 double io_real(ocla_dtype dtype, const void *values, int64_t i);
+
+typedef struct io_integer {
+    uint64_t magnitude;
+    bool negative;
+} io_integer;
+io_integer io_integer_at(ocla_dtype dtype, const void *values, int64_t i);
+
+/* What follows takes dense, row-major arrays. */
+
+/* Element i as text that reads back exactly. */
+typedef struct io_numeral {
+    char text[72];
+} io_numeral;
+io_numeral io_numeral_of(const io_array *array, int64_t i);
+
+/* Text round a table's numbers: a name before each row, and a heading over every column, that of
+ * the names included. */
+typedef struct io_labels {
+    const char *const *rows, *const *headings;
+} io_labels;
+
+/* Prints a table; a vector is a column, and more axes than two give one table after another.
+ * `labels` and `progress` may be NULL, here and below. */
+void io_print(FILE *stream, const io_array *array, const io_labels *labels, char delimiter,
+              io_progress *progress);
+
+typedef enum io_format { IO_NPY, IO_MARKET, IO_CSV, IO_TSV } io_format;
+/* The format that the path's extension names. */
+ocla_status io_format_of(const char *path, io_format *format);
+
+/* The file appears whole or not at all, and any earlier one lasts until it does. Only tables have
+ * labels. One thread at a time may call this. */
+ocla_status io_write(const char *path, const io_array *array, const io_labels *labels,
+                     io_progress *progress);
 
 #endif

@@ -1,0 +1,108 @@
+/* A file is written as a draft beside its place, and renamed once it is safely on the disk. */
+#include "io/formats.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char draft[PATH_MAX];
+
+ocla_status io_format_of(const char *path, io_format *format)
+{
+    const char *dot = strrchr(path, '.');
+    const int index = dot ? io_find_word(dot, ".npy|.mtx|.csv|.tsv") : -1;
+    if (index < 0)
+        return FAIL(OCLA_ERROR_ARGUMENT, "%s: the name must end in .npy, .mtx, .csv or .tsv", path);
+    *format = (io_format)index;
+    return OCLA_OK;
+}
+
+static void abandon_draft(int number)
+{
+    unlink(draft);
+    raise(number);
+}
+
+/* The signals that end a process unless it has chosen otherwise. */
+static void guard_draft(void (*from)(int), void (*to)(int))
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        struct sigaction action;
+        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler == from)
+            sigaction(signals[i],
+                      &(struct sigaction){.sa_handler = to, .sa_flags = (int)SA_RESETHAND}, NULL);
+    }
+}
+
+/* A file that is replaced keeps its permissions. */
+static mode_t permissions(const char *path)
+{
+    struct stat old;
+    if (stat(path, &old) == 0)
+        return old.st_mode & 0777;
+    const mode_t mask = umask(077);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static FILE *open_draft(const char *place)
+{
+    const char *slash = strrchr(place, '/');
+    snprintf(draft, sizeof draft, "%.*s.oclinalg-XXXXXX", slash ? (int)(slash + 1 - place) : 0,
+             place);
+    const int file = mkstemp(draft);
+    if (file < 0)
+        return NULL;
+    guard_draft(SIG_DFL, abandon_draft);
+    fchmod(file, permissions(place));
+    FILE *stream = fdopen(file, "wb");
+    if (!stream) {
+        close(file);
+        unlink(draft);
+    }
+    return stream;
+}
+
+/* Returns errno's value. */
+static int publish(FILE *stream, const char *place)
+{
+    int failure = fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0 ? errno : 0;
+    if ((fclose(stream) != 0 || (!failure && rename(draft, place) != 0)) && !failure)
+        failure = errno;
+    if (failure)
+        unlink(draft);
+    guard_draft(abandon_draft, SIG_DFL);
+    return failure;
+}
+
+ocla_status io_write(const char *path, const io_array *array, const io_labels *labels,
+                     io_progress *progress)
+{
+    io_format format = IO_NPY;
+    TRY(io_format_of(path, &format));
+    if (format != IO_NPY && array->shape.rank > 2)
+        return FAIL(OCLA_ERROR_SHAPE,
+                    "%s: the result has %d axes, and only .npy holds more than two", path,
+                    array->shape.rank);
+    char resolved[PATH_MAX];
+    const char *place = realpath(path, resolved) ? resolved : path; /* through any link */
+    struct stat old;
+    if (stat(place, &old) == 0 && (!S_ISREG(old.st_mode) || access(place, W_OK) != 0))
+        return FAIL(OCLA_ERROR_FILE, "%s: this is not a regular file that may be replaced", path);
+    FILE *stream = open_draft(place);
+    if (!stream)
+        return FAIL(OCLA_ERROR_FILE, "%s: %s", path, strerror(errno));
+    if (format == IO_NPY)
+        npy_write(stream, array, progress);
+    else if (format == IO_MARKET)
+        market_write(stream, array, progress);
+    else
+        io_print(stream, array, labels, format == IO_CSV ? ',' : '\t', progress);
+    const int failure = publish(stream, place);
+    return failure ? FAIL(OCLA_ERROR_FILE, "%s: %s", path, strerror(failure)) : OCLA_OK;
+}
