@@ -4,6 +4,7 @@
 #include "runtime/call.h"
 #include "runtime/devices.h"
 #include "runtime/options.h"
+#include "runtime/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,6 @@ static device_traits choose_traits(const ocla_device_info *info, const ocla_opti
     return (device_traits){
         .cpu_kernels = options->kernels == OCLA_KERNELS_AUTO ? suits_cpu_kernels
                                                              : options->kernels == OCLA_KERNELS_CPU,
-        .soft_f64 = !info->fp64 || options->fp64 == OCLA_FP64_EMULATE,
         .compute_units = (int)max64(info->compute_units, 1),
         .max_group_size = (int)power_of_two_below(info->max_group_size),
         .vector_bytes = (int)power_of_two_below(clamp64(info->vector_bytes, 16, 64)),
@@ -121,6 +121,10 @@ static ocla_status start(ocla_context *context, cl_command_queue queue, const oc
     TRY(queue ? adopt_queue(context, queue) : create_queue(context));
     context->options.device = NULL;
     context->traits = choose_traits(&context->info, &context->options);
+    bool hardware_f64 = false;
+    if (context->options.fp64 != OCLA_FP64_EMULATE)
+        TRY(probe_fp64(context, &hardware_f64));
+    context->traits.soft_f64 = !hardware_f64;
     return buffers_set_budget(context, context->options.budget);
 }
 

@@ -15,9 +15,11 @@ typedef struct device_list {
     cl_device_id ids[MAX_DEVICES];
 } device_list;
 
-static const char *const type_names[] = {[OCLA_DEVICE_GPU] = "gpu",
-                                         [OCLA_DEVICE_CPU] = "cpu",
-                                         [OCLA_DEVICE_ACCELERATOR] = "accelerator"};
+const char *ocla_device_type_name(ocla_device_type type)
+{
+    static const char *const names[] = {"gpu", "cpu", "accelerator"};
+    return (unsigned)type < COUNT_OF(names) ? names[type] : "invalid";
+}
 
 /* A platform that fails is passed over, so that it does not hide the others. */
 static ocla_status discover(device_list *list)
@@ -50,6 +52,17 @@ static ocla_status query(cl_device_id device, cl_device_info what, size_t size, 
     return driver_status(clGetDeviceInfo(device, what, size, value, NULL), "describing a device");
 }
 
+/* Drivers pad their names with spaces, and promise no encoding. */
+static void copy_name(char *field, size_t room, const char *text)
+{
+    snprintf(field, room, "%.*s", (int)room - 1, text + strspn(text, " "));
+    for (size_t end = strlen(field); end > 0 && field[end - 1] == ' '; end--)
+        field[end - 1] = '\0';
+    for (; *field; field++)
+        if (*field < ' ' || *field > '~')
+            *field = '?';
+}
+
 static ocla_status describe_identity(cl_device_id device, ocla_device_info *info)
 {
     char text[MAX_TEXT_BYTES];
@@ -62,17 +75,14 @@ static ocla_status describe_identity(cl_device_id device, ocla_device_info *info
                  {CL_DRIVER_VERSION, info->driver}};
     for (int i = 0; i < COUNT_OF(texts); i++) {
         TRY(query(device, texts[i].what, sizeof text, text));
-        snprintf(texts[i].field, sizeof info->name, "%.127s", text);
+        copy_name(texts[i].field, sizeof info->name, text);
     }
-    TRY(query(device, CL_DEVICE_EXTENSIONS, sizeof text, text));
-    info->fp64 = strstr(text, "cl_khr_fp64") != NULL;
-    info->fp16 = strstr(text, "cl_khr_fp16") != NULL;
 
     cl_platform_id platform = NULL;
     TRY(query(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform));
     TRY(driver_status(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text, text, NULL),
                       "describing a platform"));
-    snprintf(info->platform, sizeof info->platform, "%.127s", text);
+    copy_name(info->platform, sizeof info->platform, text);
 
     cl_device_type type = 0;
     TRY(query(device, CL_DEVICE_TYPE, sizeof type, &type));
@@ -82,11 +92,36 @@ static ocla_status describe_identity(cl_device_id device, ocla_device_info *info
     return OCLA_OK;
 }
 
+static ocla_status describe_language(cl_device_id device, ocla_device_info *info)
+{
+    char extensions[MAX_TEXT_BYTES], language[256], profile[64];
+    cl_bool available = CL_FALSE, compiles = CL_FALSE;
+    cl_device_fp_config single = 0;
+    TRY(query(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions));
+    TRY(query(device, CL_DEVICE_OPENCL_C_VERSION, sizeof language, language));
+    TRY(query(device, CL_DEVICE_PROFILE, sizeof profile, profile));
+    TRY(query(device, CL_DEVICE_AVAILABLE, sizeof available, &available));
+    TRY(query(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles));
+    TRY(query(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single));
+    info->fp64 = strstr(extensions, "cl_khr_fp64") != NULL;
+    info->fp16 = strstr(extensions, "cl_khr_fp16") != NULL;
+    info->f32_subnormals = (single & CL_FP_DENORM) != 0;
+    info->f32_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    if (!available)
+        info->obstacle = "its driver says that it is not available";
+    else if (!compiles)
+        info->obstacle = "its driver has no compiler";
+    else if (strstr(language, "OpenCL C 1.0") || strstr(language, "OpenCL C 1.1"))
+        info->obstacle = "its driver lacks OpenCL C 1.2";
+    else if (strstr(profile, "EMBEDDED") && !strstr(extensions, "cles_khr_int64"))
+        info->obstacle = "it lacks 64-bit integers";
+    return OCLA_OK;
+}
+
 static ocla_status describe_limits(cl_device_id device, ocla_device_info *info)
 {
     cl_uint units = 0, clock = 0, lanes = 0;
     cl_bool shared = CL_FALSE;
-    cl_device_fp_config single = 0;
     size_t group = 0, items[16] = {0};
     TRY(query(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &info->global_memory));
     TRY(query(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &info->max_allocation));
@@ -95,14 +130,12 @@ static ocla_status describe_limits(cl_device_id device, ocla_device_info *info)
     TRY(query(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof clock, &clock));
     TRY(query(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes));
     TRY(query(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shared, &shared));
-    TRY(query(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single));
     TRY(query(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group, &group));
     TRY(query(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof items, items));
     info->compute_units = (int)units;
     info->clock_mhz = (int)clock;
     info->vector_bytes = 4 * (int)lanes;
     info->shared_memory = shared == CL_TRUE;
-    info->f32_subnormals = (single & CL_FP_DENORM) != 0;
     info->max_group_size = (int)(group < items[0] ? group : items[0]);
     return OCLA_OK;
 }
@@ -111,6 +144,7 @@ ocla_status device_describe(cl_device_id device, ocla_device_info *info)
 {
     *info = (ocla_device_info){.index = -1};
     TRY(describe_identity(device, info));
+    TRY(describe_language(device, info));
     return describe_limits(device, info);
 }
 
@@ -140,18 +174,23 @@ static bool matches(const ocla_device_info *info, const char *selector)
     /* A longer number is a model, as in "4090". */
     if (strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == '\0')
         return strtol(selector, NULL, 10) == info->index;
-    for (int type = 0; type < COUNT_OF(type_names); type++)
-        if (strlen(selector) == strlen(type_names[type]) &&
-            contains_ignoring_case(selector, type_names[type]))
-            return (int)info->type == type;
+    for (ocla_device_type type = OCLA_DEVICE_GPU; type <= OCLA_DEVICE_ACCELERATOR; type++)
+        if (strlen(selector) == strlen(ocla_device_type_name(type)) &&
+            contains_ignoring_case(selector, ocla_device_type_name(type)))
+            return info->type == type;
+    /* Only the version says "PoCL". */
     return contains_ignoring_case(info->name, selector) ||
-           contains_ignoring_case(info->platform, selector);
+           contains_ignoring_case(info->vendor, selector) ||
+           contains_ignoring_case(info->platform, selector) ||
+           contains_ignoring_case(info->version, selector);
 }
 
-/* GPUs first, and of those the ones with memory of their own; then fp64; then raw speed. */
+/* Of the usable devices, GPUs first, and of those the ones with memory of their own; then fp64;
+ * then raw speed. */
 double device_merit(const ocla_device_info *info)
 {
-    const int tier = 8 * (info->type == OCLA_DEVICE_GPU) + 4 * (info->type == OCLA_DEVICE_CPU) +
+    const int tier = 16 * !info->obstacle + 8 * (info->type == OCLA_DEVICE_GPU) +
+                     4 * (info->type == OCLA_DEVICE_CPU) +
                      2 * (info->type == OCLA_DEVICE_GPU && !info->shared_memory) + info->fp64;
     return 1e12 * tier + (double)info->compute_units * info->clock_mhz;
 }
@@ -170,7 +209,7 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
             continue;
         }
         snprintf(names + used, sizeof names - used, "\n  %d: %s (%s, %s)", i, candidate.name,
-                 type_names[candidate.type], candidate.platform);
+                 ocla_device_type_name(candidate.type), candidate.platform);
         if (matches(&candidate, selector) && device_merit(&candidate) > best) {
             best = device_merit(&candidate);
             *device = list.ids[i];
@@ -180,7 +219,21 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
     if (best < 0)
         return FAIL(OCLA_ERROR_NO_DEVICE, "no device matches \"%.200s\". The devices are:%s",
                     selector ? selector : "", names);
+    if (info->obstacle)
+        return FAIL(OCLA_ERROR_UNSUPPORTED, "%s cannot be used: %s", info->name, info->obstacle);
     error_clear();
+    return OCLA_OK;
+}
+
+ocla_status ocla_device_find(const char *selector, int *index)
+{
+    error_begin("ocla_device_find");
+    if (!index)
+        return FAIL(OCLA_ERROR_ARGUMENT, "the place for the index is NULL");
+    cl_device_id device = NULL;
+    ocla_device_info info = {0};
+    TRY(device_choose(selector ? selector : getenv("OCLA_DEVICE"), &device, &info));
+    *index = info.index;
     return OCLA_OK;
 }
 

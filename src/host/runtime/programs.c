@@ -61,12 +61,13 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
         return FAIL(OCLA_ERROR_UNSUPPORTED,
                     "%s has no fp64 hardware, which the policy \"native\" requires",
                     call->context->info.name);
-    char options[128 + MAX_DEFINES * 64];
+    char options[192 + MAX_DEFINES * 64];
     size_t used = (size_t)snprintf(
         options, sizeof options,
         "-cl-std=CL1.2 -DGROUP_SIZE=%d -DCPU_KERNELS=%d -DVECTOR_BYTES=%d -DUSES_F64=%d "
-        "-DSOFT_F64=%d",
-        group_size, traits->cpu_kernels, traits->vector_bytes, f64, f64 && traits->soft_f64);
+        "-DSOFT_F64=%d%s",
+        group_size, traits->cpu_kernels, traits->vector_bytes, f64, f64 && traits->soft_f64,
+        call->context->info.f32_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     for (int i = 0; i < MAX_DEFINES && spec->defines[i].name; i++)
         used += (size_t)snprintf(options + used, sizeof options - used, " -D%.32s=%" PRId64,
                                  spec->defines[i].name, spec->defines[i].value);
