@@ -57,9 +57,8 @@ INLINE scalar load_element(const int dtype, global const void *base, long i)
     }
 }
 
-#if IS_INTEGER
 /* To any integer dtype, wrapping. */
-INLINE void store_element(const int dtype, global void *base, long i, scalar x)
+INLINE void store_integer(const int dtype, global void *base, long i, ulong x)
 {
     if (dtype == I8 || dtype == U8)
         ((global uchar *)base)[i] = (uchar)x;
@@ -68,8 +67,11 @@ INLINE void store_element(const int dtype, global void *base, long i, scalar x)
     else if (dtype == I32 || dtype == U32)
         ((global uint *)base)[i] = (uint)x;
     else
-        ((global ulong *)base)[i] = (ulong)x;
+        ((global ulong *)base)[i] = x;
 }
+
+#if IS_INTEGER
+#define store_element store_integer
 #else
 #if IS_DOUBLE
 #define r_to_f64(x) (x)

@@ -33,4 +33,19 @@ INLINE walk_position walk_locate(const walk_axis *axes, const int count, long in
     return position;
 }
 
+/* The step that a flat index has reached in one loop. */
+INLINE long walk_coordinate(const walk_axis *axes, const int count, int loop, long index)
+{
+    long step = 0;
+    UNROLL
+    for (int i = 0; i < 16; i++) {
+        if (i < count && i <= loop) {
+            const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;
+            step = index - outer * axes[i].extent;
+            index = outer;
+        }
+    }
+    return step;
+}
+
 #endif

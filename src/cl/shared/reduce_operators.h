@@ -18,11 +18,9 @@
 #define REDUCE_INNER 10 /* the sum of a b */
 
 #define REDUCE_NORM_0 11
-#define REDUCE_NORM_1 12
-#define REDUCE_NORM_2 13
-#define REDUCE_NORM_P 14
-#define REDUCE_NORM_INF 15
-#define REDUCE_NORM_MINUS_INF 16
+#define REDUCE_NORM_P 12
+#define REDUCE_NORM_INF 13
+#define REDUCE_NORM_MINUS_INF 14
 
 #define REDUCE_GIVES_INDEX(code) ((code) >= REDUCE_ARGMIN && (code) <= REDUCE_IAMAX)
 

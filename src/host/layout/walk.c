@@ -12,6 +12,12 @@ void walk_append(walk *w, int64_t extent, int64_t stride0, int64_t stride1, int6
         w->axes[w->count++] = (walk_axis){.extent = extent, .stride = {stride0, stride1, stride2}};
 }
 
+void walk_insert(walk *w, int index, walk_axis axis)
+{
+    memmove(w->axes + index + 1, w->axes + index, (size_t)(w->count++ - index) * sizeof axis);
+    w->axes[index] = axis;
+}
+
 walk_axis walk_remove(walk *w, int index)
 {
     if (index >= w->count)
@@ -30,6 +36,14 @@ int64_t walk_size(const walk *w)
     return size;
 }
 
+walk_axis walk_coarsen(walk_axis axis, int64_t extent, int64_t steps)
+{
+    axis.extent = extent;
+    for (int operand = 0; operand < WALK_OPERANDS; operand++)
+        axis.stride[operand] *= steps;
+    return axis;
+}
+
 static int64_t sort_key(const walk_axis *axis, int operand)
 {
     return axis->stride[operand] == 0 ? INT64_MAX : abs64(axis->stride[operand]);
@@ -45,6 +59,26 @@ void walk_sort(walk *w, int operand)
             w->axes[place] = w->axes[place - 1];
         w->axes[place] = axis;
     }
+}
+
+void walk_orient(walk *w, int operand, int64_t offsets[WALK_OPERANDS])
+{
+    for (walk_axis *axis = w->axes; axis < w->axes + w->count; axis++) {
+        if (axis->stride[operand] >= 0)
+            continue;
+        for (int i = 0; i < WALK_OPERANDS; i++)
+            offsets[i] += (axis->extent - 1) * axis->stride[i];
+        *axis = walk_coarsen(*axis, axis->extent, -1);
+    }
+}
+
+int walk_find_long(const walk *w, int64_t extent)
+{
+    int best = 0;
+    for (int i = 1; i < w->count && w->axes[best].extent < extent; i++)
+        if (w->axes[i].extent > w->axes[best].extent)
+            best = i;
+    return best;
 }
 
 static bool continues(const walk_axis *inner, const walk_axis *outer)

@@ -18,12 +18,20 @@ typedef struct walk {
 
 /* Adds an outer loop, unless its extent is 1. */
 void walk_append(walk *w, int64_t extent, int64_t stride0, int64_t stride1, int64_t stride2);
+/* Puts a loop at `index`, moving the outer ones up. */
+void walk_insert(walk *w, int index, walk_axis axis);
 /* Takes a loop out and returns it; past the last loop, returns one of extent 1. */
 walk_axis walk_remove(walk *w, int index);
 int64_t walk_size(const walk *w);
+/* The loop of `extent` steps, each as long as `steps` of those of `axis`. */
+walk_axis walk_coarsen(walk_axis axis, int64_t extent, int64_t steps);
 
 /* Orders the loops by one operand's absolute strides, the smallest innermost and 0 outermost. */
 void walk_sort(walk *w, int operand);
+/* Reverses each loop in which one operand steps backwards, and moves the offsets to match. */
+void walk_orient(walk *w, int operand, int64_t offsets[WALK_OPERANDS]);
+/* The innermost loop of at least `extent` steps, or else the longest; 0 if there is none. */
+int walk_find_long(const walk *w, int64_t extent);
 /* Fuses neighbouring loops that make one progression in every operand. */
 void walk_merge(walk *w);
 

@@ -1,0 +1,70 @@
+/* One pass of a reduction: shared/reduce.h has the vocabulary. A pass of several splits writes a
+ * state for each slot and split, which the next pass takes as its tasks. */
+#include "common/walk.cl"
+#include "reduce/operator.cl"
+#include "shared/reduce.h"
+
+/* An input's or the output's buffer. */
+typedef struct {
+    global void *base;
+    long offset;
+} operand;
+
+INLINE walk_position locate_slot(const reduce_pass *pass, long slot)
+{
+    return walk_locate(pass->kept, min(pass->kept_axes, REDUCE_KEPT_AXES), slot);
+}
+
+INLINE walk_position locate_task(const reduce_pass *pass, long task)
+{
+    return walk_locate(pass->tasks, min(pass->task_axes, REDUCE_TASK_AXES), task);
+}
+
+/* From elements as they are stored to what the operator takes. y is used by inner products. */
+INLINE values take(const reduce_pass *pass, values x, values y)
+{
+    x.im = w_mul(x.im, W(pass->conjugates >> REDUCE_A & 1 ? -1 : 1));
+    y.im = w_mul(y.im, W(pass->conjugates >> REDUCE_B & 1 ? -1 : 1));
+    return OPERATION == REDUCE_INNER ? values_mul(x, y) : x;
+}
+
+/* Writes the first `count` lanes of the result. */
+INLINE void store_result(const reduce_pass *pass, const constants *given, operand out, long at,
+                         state s, int count)
+{
+#if GIVES_INDEX
+    const long_lanes index = {s.index};
+    for (int i = 0; i < count; i++)
+        store_integer(OUT_DTYPE, out.base, out.offset + at + i * pass->lane_stride[REDUCE_OUT],
+                      index.lane[i]);
+#else
+    const values result = finish(s, given);
+    const real_lanes re = {result.re}, im = {result.im};
+    for (int i = 0; i < count; i++)
+        store_element(
+            OUT_DTYPE, out.base, out.offset + at + i * pass->lane_stride[REDUCE_OUT],
+            s_conj_if(pass->conjugates >> REDUCE_OUT & 1, s_make(re.lane[i], im.lane[i])));
+#endif
+}
+
+#if CPU_KERNELS
+#include "reduce/cpu.cl"
+#else
+#include "reduce/gpu.cl"
+#endif
+
+KERNEL reduce_elements(global void *out, long out_offset, global void *a, long a_offset,
+                       global void *b, long b_offset, reduce_pass pass, constants given)
+{
+    local state scratch[GROUP_SIZE];
+    const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
+    run_pass(&pass, &given, operands, scratch, false);
+}
+
+KERNEL reduce_partials(global void *out, long out_offset, global void *a, long a_offset,
+                       global void *b, long b_offset, reduce_pass pass, constants given)
+{
+    local state scratch[GROUP_SIZE];
+    const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
+    run_pass(&pass, &given, operands, scratch, true);
+}

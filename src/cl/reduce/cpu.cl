@@ -1,0 +1,132 @@
+/* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
+ * slots which share cache lines are read together. */
+
+INLINE values gather(const int dtype, operand from, long at, long stride, int count)
+{
+    real_lanes re = {PADDING.re}, im = {PADDING.im};
+    for (int i = 0; i < count; i++) {
+        const scalar x = load_element(dtype, from.base, from.offset + at + i * stride);
+        re.lane[i] = s_real(x);
+        im.lane[i] = s_imag(x);
+    }
+    return make_values(re.whole, im.whole);
+}
+
+/* WIDTH neighbours. For most dtypes the compiler makes one load of the gather. */
+INLINE values load_vector(const int dtype, operand from, long at)
+{
+#if WIDTH > 1 && DTYPE == F32
+    if (dtype == F16)
+        return make_values(
+            PASTE(vload_half, WIDTH)(0, (global const half *)from.base + from.offset + at), W(0));
+#endif
+#if WIDTH > 1
+    if (dtype == DTYPE) {
+        typedef reals unaligned __attribute__((aligned(REAL_BYTES)));
+        global const unaligned *first =
+            (global const unaligned *)((global const scalar *)from.base + from.offset + at);
+        if (IS_COMPLEX)
+            return make_values((reals)(first[0].even, first[1].even),
+                               (reals)(first[0].odd, first[1].odd));
+        return make_values(first[0], W(0));
+    }
+#endif
+    return gather(dtype, from, at, 1, WIDTH);
+}
+
+INLINE values load_lanes(const int dtype, operand from, long at, long stride, long count)
+{
+    if (count < WIDTH)
+        return gather(dtype, from, at, stride, (int)count);
+    return stride == 1 ? load_vector(dtype, from, at) : gather(dtype, from, at, stride, WIDTH);
+}
+
+INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
+                         walk_position slot, walk_position task, state s)
+{
+    long at_a = slot.at[REDUCE_A] + task.at[REDUCE_A], at_b = slot.at[REDUCE_B] + task.at[REDUCE_B];
+    long left = pass->run_extent - task.at[REDUCE_ALONG];
+    values block[BLOCK];
+    _Pragma("nounroll") for (int j = 0; j < BLOCK; j++, left -= pass->spread)
+    {
+        if (left <= 0) {
+            block[j] = PADDING;
+            continue;
+        }
+        const long count = pass->lane_axis < 0 ? left : WIDTH;
+        const values x =
+            load_lanes(A_DTYPE, operands[REDUCE_A], at_a, pass->lane_stride[REDUCE_A], count);
+        const values y = OPERATION != REDUCE_INNER ? x
+                                                   : load_lanes(B_DTYPE, operands[REDUCE_B], at_b,
+                                                                pass->lane_stride[REDUCE_B], count);
+        const values taken = take(pass, x, y);
+        block[j].re = taken.re;
+        if (IS_COMPLEX)
+            block[j].im = taken.im;
+        at_a += pass->run_stride[REDUCE_A] * pass->spread;
+        at_b += pass->run_stride[REDUCE_B] * pass->spread;
+    }
+    long_lanes lane;
+    UNROLL
+    for (int i = 0; i < WIDTH; i++)
+        lane.lane[i] = i;
+    const block_indices indices = {task.at[REDUCE_B] + lane.whole * pass->lane_stride[REDUCE_B],
+                                   pass->run_stride[REDUCE_B] * pass->spread};
+    return absorb(s, block, indices, given);
+}
+
+INLINE walk_position locate_lanes(const reduce_pass *pass, long slot)
+{
+    walk_position start = locate_slot(pass, slot);
+    if (pass->lane_excess > 0 &&
+        walk_coordinate(pass->kept, min(pass->kept_axes, REDUCE_KEPT_AXES), pass->lane_axis,
+                        slot) == pass->kept[pass->lane_axis].extent - 1)
+        for (int i = 0; i < WALK_OPERANDS; i++)
+            start.at[i] -= pass->lane_excess * pass->lane_stride[i];
+    return start;
+}
+
+INLINE void run_tile(const reduce_pass *pass, const constants *given, const operand *operands,
+                     long first_slot, long split, const bool from_partials)
+{
+    const int slots = (int)min((long)pass->tile_slots, pass->slot_count - first_slot);
+    state states[REDUCE_CPU_SLOTS];
+    walk_position starts[REDUCE_CPU_SLOTS];
+    for (int i = 0; i < slots; i++) {
+        states[i] = identity();
+        starts[i] = locate_lanes(pass, first_slot + i);
+    }
+    global const state *partials = operands[REDUCE_A].base;
+    const long end = min((split + 1) * pass->split_tasks, pass->task_count);
+    for (long task = split * pass->split_tasks; task < end; task++) {
+        const walk_position start = locate_task(pass, task);
+        for (int i = 0; i < slots; i++)
+            states[i] =
+                from_partials
+                    ? merge(states[i], partials[(first_slot + i) * pass->task_count + task], given)
+                    : absorb_task(pass, given, operands, starts[i], start, states[i]);
+    }
+    for (int i = 0; i < slots; i++) {
+        state s = states[i];
+        if (pass->splits > 1) {
+            ((global state *)operands[REDUCE_OUT].base)[(first_slot + i) * pass->splits + split] =
+                s;
+            continue;
+        }
+        const int results = pass->lane_axis < 0 ? 1 : WIDTH;
+        for (int lanes = WIDTH; lanes > results; lanes /= 2)
+            s = merge(half_of(s, false), half_of(s, true), given);
+        store_result(pass, given, operands[REDUCE_OUT], starts[i].at[REDUCE_OUT], s, results);
+    }
+}
+
+INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
+                     local state *scratch, const bool from_partials)
+{
+    const long first = group_index() * pass->rounds;
+    for (long job = first; job < min(first + pass->rounds, pass->tiles * pass->splits); job++) {
+        const long split = pass->splits == 1 ? 0 : job / pass->tiles;
+        run_tile(pass, given, operands, (job - split * pass->tiles) * pass->tile_slots, split,
+                 from_partials);
+    }
+}

@@ -1,0 +1,143 @@
+/* Seeded shapes, views, axes and scales. Each pair of an operator and a dtype is a kernel to
+ * compile, so the pairs are chosen to cover every operator and every kind of dtype. */
+#include "reduce/reference.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "layout/shape.h"
+
+#include <math.h>
+
+static ocla_shape draw_shape(int64_t most)
+{
+    static const int64_t longest[] = {1, 3, 9, 40, 300, 5000};
+    ocla_shape shape = {.rank = (int)random_between(0, 4)};
+    for (int axis = 0; axis < shape.rank; axis++) {
+        shape.extents[axis] = random_between(1, min64(longest[random_between(0, 5)], most));
+        most /= shape.extents[axis];
+    }
+    return shape;
+}
+
+static ocla_axes draw_axes(int rank)
+{
+    ocla_axes axes = {.keep = random_between(0, 1)};
+    for (int axis = rank - 1; axis >= 0; axis--)
+        if (random_between(0, 1))
+            axes.axes[axes.count++] = random_between(0, 1) ? axis : axis - rank;
+    return axes;
+}
+
+/* Norms get every scale and a wide spread; products stay near 1; extremes get ties. */
+static ocla_array draw_values(reduction what, ocla_shape shape)
+{
+    const bool has_ties = what.kind >= MIN && what.kind <= ARGMAX && random_between(0, 1);
+    if (dtype_is_integer(what.dtype) && !has_ties && what.kind != PROD)
+        return test_random(what.dtype, shape);
+    const int range = what.dtype == OCLA_F16 ? 6 : dtype_is_double(what.dtype) ? 1000 : 100;
+    const int64_t spread = what.kind == NORM && random_between(0, 2) == 0 ? range : 0;
+    const int64_t scale = spread ? 0 : random_between(-range, range);
+    const int64_t size = shape_size(shape.rank, shape.extents);
+    wide *values = test_allocate(size, sizeof *values);
+    for (int64_t i = 0; i < size; i++) {
+        const wide z = random_signed() + (dtype_is_complex(what.dtype) ? random_signed() : 0) * I;
+        if (has_ties)
+            values[i] = roundl(2 * creall(z)) + roundl(2 * cimagl(z)) * I;
+        else if (what.kind == PROD)
+            values[i] = dtype_is_integer(what.dtype) ? 2 * roundl(50 * creall(z)) + 1 : 1 + z / 16;
+        else
+            values[i] = z * ldexpl(1, (int)(scale + random_between(-spread, spread)));
+    }
+    if (!dtype_is_integer(what.dtype) && random_between(0, 3) == 0) {
+        const long double special[] = {NAN, 0, INFINITY, -INFINITY};
+        const int last = dtype_is_complex(what.dtype) && what.kind <= MEAN ? 1 : 3;
+        for (int i = 0; i < 3; i++)
+            values[random_between(0, size - 1)] = special[random_between(0, last)];
+    }
+    return test_array(what.dtype, shape, values);
+}
+
+static void check_all(const reduction *list, int count)
+{
+    for (const reduction *what = list; what < list + count; what++) {
+        for (int round = 0; round < (test_is_small() ? 4 : 40); round++) {
+            const ocla_shape shape = draw_shape(test_is_small() ? 600 : 20000);
+            const ocla_axes axes = draw_axes(shape.rank);
+            ocla_array a = draw_values(*what, shape);
+            a = random_between(0, 2) ? test_scatter(a) : a;
+            if (shape.rank > 0 && random_between(0, 5) == 0)
+                a = ocla_broadcast(ocla_slice(a, (int)random_between(0, a.rank - 1), 0, 1, 1),
+                                   shape);
+            ocla_array supplied = test_scatter(reduction_check(*what, a, &axes));
+            REQUIRE_OK(reduction_run(*what, a, &axes, &supplied));
+            require_guards(supplied);
+        }
+    }
+}
+
+#define CHECK_ALL(...)                             \
+    static const reduction list[] = {__VA_ARGS__}; \
+    check_all(list, COUNT_OF(list))
+
+Test(properties, sums_and_means)
+{
+    CHECK_ALL({SUM, OCLA_F32, 0}, {SUM, OCLA_C128, 0}, {SUM, OCLA_I8, 0}, {MEAN, OCLA_F16, 0},
+              {MEAN, OCLA_U64, 0});
+}
+
+Test(properties, products)
+{
+    CHECK_ALL({PROD, OCLA_F32, 0}, {PROD, OCLA_C128, 0}, {PROD, OCLA_I32, 0});
+}
+
+Test(properties, extremes_and_their_indices)
+{
+    CHECK_ALL({MAX, OCLA_F32, 0}, {MIN, OCLA_U16, 0}, {MAX, OCLA_I64, 0}, {ARGMAX, OCLA_F64, 0},
+              {ARGMIN, OCLA_C64, 0}, {ARGMIN, OCLA_I16, 0});
+}
+
+Test(properties, norms_of_whole_powers)
+{
+    CHECK_ALL({NORM, OCLA_F32, 1}, {NORM, OCLA_F32, 2}, {NORM, OCLA_F64, 2}, {NORM, OCLA_F16, 2},
+              {NORM, OCLA_C64, 1}, {NORM, OCLA_C64, 2}, {NORM, OCLA_F32, 3}, {NORM, OCLA_F64, -1});
+}
+
+Test(properties, norms_of_special_powers)
+{
+    CHECK_ALL({NORM, OCLA_F64, 0}, {NORM, OCLA_F32, INFINITY}, {NORM, OCLA_C64, INFINITY},
+              {NORM, OCLA_F64, -INFINITY});
+}
+
+Test(properties, norms_of_any_power)
+{
+    CHECK_ALL({NORM, OCLA_F32, 1.1}, {NORM, OCLA_F32, 0.3}, {NORM, OCLA_F32, 7},
+              {NORM, OCLA_F32, 300}, {NORM, OCLA_F32, 3e7}, {NORM, OCLA_F32, 1e300},
+              {NORM, OCLA_F64, 2.7}, {NORM, OCLA_F64, 1e17}, {NORM, OCLA_C64, -1.3},
+              {NORM, OCLA_C64, -0.5}, {NORM, OCLA_C64, -1e5});
+}
+
+/* Shapes that are shared among groups and merged in later passes, with each kind of state. */
+Test(properties, long_rows_short_rows_and_middle_axes)
+{
+    static const reduction list[] = {{SUM, OCLA_F32, 0},
+                                     {PROD, OCLA_I32, 0},
+                                     {ARGMAX, OCLA_F64, 0},
+                                     {NORM, OCLA_F32, 2},
+                                     {NORM, OCLA_F32, 7}};
+    const int64_t n = test_is_small() ? 1500 : 50001;
+    const ocla_shape shapes[] = {OCLA_SHAPE(1, 6 * n, 1),  OCLA_SHAPE(2, 3 * n, 1),
+                                 OCLA_SHAPE(n, 4, 1),      OCLA_SHAPE(1, 2 * n, 3),
+                                 OCLA_SHAPE(2, n / 8, 37), OCLA_SHAPE(n / 40, 64, 2)};
+    for (int i = 0; i < COUNT_OF(list); i++)
+        for (int k = 0; k < COUNT_OF(shapes); k++)
+            reduction_check(list[i], draw_values(list[i], shapes[k]), OCLA_AXES(1));
+}
+
+Test(properties, more_axes_than_a_kernel_takes)
+{
+    const ocla_array a = test_random(OCLA_F64, OCLA_SHAPE(2, 2, 2, 2, 2, 2, 2, 2, 2, 3));
+    const ocla_array mixed = ocla_permute(a, OCLA_AXES(9, 7, 5, 3, 1, 8, 6, 4, 2, 0));
+    reduction_check((reduction){ARGMAX, OCLA_F64, 0}, mixed, NULL);
+    reduction_check((reduction){ARGMAX, OCLA_F64, 0}, mixed, OCLA_AXES(2));
+    reduction_check((reduction){ARGMAX, OCLA_F64, 0}, mixed, OCLA_AXES(0, 2, 4, 6, 8));
+}
