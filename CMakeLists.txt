@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
-project(oclinalg VERSION 0.1.0 DESCRIPTION "Dense linear algebra on any OpenCL device" LANGUAGES C)
+file(STRINGS include/oclinalg/core.h version REGEX "define OCLA_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(oclinalg VERSION ${version} LANGUAGES C
+    DESCRIPTION "Dense linear algebra on any OpenCL device")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     set(top_level ON)
@@ -13,6 +16,7 @@ else()
 endif()
 option(OCLA_BUILD_TOOLS "Build the tool, the benchmark and the examples" ${top_level})
 option(OCLA_BUILD_TESTS "Build the tests" ${top_level})
+option(OCLA_INSTALL "Define the installation and the package" ${top_level})
 option(OCLA_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -29,6 +33,7 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OCLA_NEEDS REQUIRED IMPORTED_TARGET clblast libxxhash jansson)
+set(needs PkgConfig::OCLA_NEEDS OpenCL::OpenCL Threads::Threads m)
 
 # Turns every file below src/FOLDER into an entry of the C array SYMBOL.
 function(embed folder symbol)
@@ -46,13 +51,30 @@ add_library(oclinalg_objects OBJECT ${sources} embedded_kernels.c embedded_profi
 set_target_properties(oclinalg_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(oclinalg_objects PUBLIC include src/host src/cl)
-target_link_libraries(oclinalg_objects PUBLIC
-    PkgConfig::OCLA_NEEDS OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(oclinalg_objects PUBLIC ${needs})
 
+# Until 1.0, every minor version may change the ABI.
 add_library(oclinalg SHARED)
 add_library(oclinalg::oclinalg ALIAS oclinalg)
+set_target_properties(oclinalg PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(oclinalg PRIVATE oclinalg_objects)
-target_include_directories(oclinalg PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+# An archive ignores visibility. So the objects are joined into one, whose hidden names are then
+# made local, and cannot collide with a program's own.
+add_custom_command(OUTPUT oclinalg.o DEPENDS oclinalg_objects $<TARGET_OBJECTS:oclinalg_objects>
+    COMMAND ${CMAKE_LINKER} -r -o oclinalg.o $<TARGET_OBJECTS:oclinalg_objects>
+    COMMAND "$<$<NOT:$<PLATFORM_ID:Darwin>>:${CMAKE_OBJCOPY};--localize-hidden;oclinalg.o>"
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_library(oclinalg_static STATIC ${PROJECT_BINARY_DIR}/oclinalg.o)
+add_library(oclinalg::static ALIAS oclinalg_static)
+set_target_properties(oclinalg_static PROPERTIES
+    OUTPUT_NAME oclinalg EXPORT_NAME static LINKER_LANGUAGE C)
+target_link_libraries(oclinalg_static PRIVATE ${needs})
+
+foreach(library oclinalg oclinalg_static)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
 
 if(OCLA_BUILD_TOOLS)
     add_subdirectory(tools)
@@ -60,4 +82,7 @@ endif()
 if(OCLA_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(OCLA_INSTALL)
+    include(cmake/Install.cmake)
 endif()

@@ -5,6 +5,8 @@
 #include "runners/runner.h"
 #include "runners/session.h"
 
+#ifdef WITH_CUDA
+
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
@@ -225,3 +227,5 @@ static void release(void)
 }
 
 const runner cuda_runner = {accepts, prepare, call, NULL, release, NULL};
+
+#endif
