@@ -56,7 +56,7 @@ static operands random_operands(void)
     const int64_t anywhere = random_between(-1023, 1023),
                   edge = random_between(0, 1) ? 1023 : -1040;
     const word x = random_near(anywhere, 0), y = random_near(0, 2);
-    switch (random_between(0, 8)) {
+    switch (random_between(0, 9)) {
     case 0: return (operands){{random_word()}, {random_word()}, {random_word()}};
     case 1: return (operands){x, random_near(anywhere, 60), random_near(2 * anywhere, 120)};
     case 2: return (operands){x, y, nudged(-x.value * y.value)};
@@ -65,6 +65,7 @@ static operands random_operands(void)
     case 5: return (operands){random_near(edge, 30), random_near(edge, 30), y};
     case 6: return (operands){nudged(y.value * y.value), y, random_near(0, 3)};
     case 7: return (operands){random_near(0, 160), y, random_near(0, 160)};
+    case 8: return (operands){x, y, {.value = -x.value * y.value * (1 + random_near(-6, 6).value)}};
     default: return (operands){random_near(0, 10), random_near(0, 10), random_near(0, 10)};
     }
 }

@@ -12,7 +12,7 @@ INLINE ulong soft_significand(ulong magnitude)
 }
 
 /* A sum needs no normalised operands, and one that is subnormal is exact. */
-SOFT_FUNCTION f64 f64_add(f64 x, f64 y)
+SOFT_FREQUENT f64 f64_add(f64 x, f64 y)
 {
     const bool swap = soft_magnitude(x) < soft_magnitude(y), opposed = (long)(x.bits ^ y.bits) < 0;
     const ulong leader = swap ? y.bits : x.bits;
@@ -56,7 +56,7 @@ INLINE f64 soft_special_product(f64 x, f64 y)
     return f64_from_bits(invalid ? SOFT_NAN : ((x.bits ^ y.bits) & SOFT_TOP) | SOFT_INFINITY);
 }
 
-SOFT_FUNCTION f64 f64_mul(f64 x, f64 y)
+SOFT_FREQUENT f64 f64_mul(f64 x, f64 y)
 {
     if (!f64_isfinite(x) || !f64_isfinite(y))
         return soft_special_product(x, y);
@@ -89,8 +89,8 @@ INLINE soft_pair soft_pair_negate_if(bool negate, soft_pair x)
     return x;
 }
 
-/* Both terms are held in 128 bits, with bit 125 worth 2^exponent. */
-SOFT_FUNCTION f64 f64_fma(f64 x, f64 y, f64 z)
+/* fma for any operands. Both terms are held in 128 bits. */
+SOFT_FUNCTION f64 soft_general_fma(f64 x, f64 y, f64 z)
 {
     if (max(max(soft_field(x), soft_field(y)), soft_field(z)) == 0x7ff) {
         const ulong product =
@@ -98,6 +98,8 @@ SOFT_FUNCTION f64 f64_fma(f64 x, f64 y, f64 z)
         const bool invalid = f64_isnan(z) || (product != 0 && (product ^ z.bits) == SOFT_TOP);
         return f64_from_bits(invalid ? SOFT_NAN : product ? product : z.bits);
     }
+    if (soft_is_zero(x) || soft_is_zero(y))
+        return f64_from_bits(soft_is_zero(z) ? (x.bits ^ y.bits) & z.bits : z.bits);
     const soft_parts a = soft_unpack(x), b = soft_unpack(y), c = soft_unpack(z);
     const soft_pair product = soft_multiply(a.digits >> 1, b.digits >> 1);
     const uint product_negative = a.negative ^ b.negative;
@@ -118,7 +120,7 @@ SOFT_FUNCTION f64 f64_fma(f64 x, f64 y, f64 z)
         sum = soft_pair_negate_if(overturned, sum);
         negative ^= (uint)overturned;
         if (sum.high == 0) {
-            negative = sum.low ? negative : product_negative & c.negative;
+            negative = sum.low ? negative : 0;
             exponent = sum.low ? exponent - 64 : SOFT_ZERO_EXPONENT;
             sum.high = sum.low;
             sum.low = 0;
@@ -128,6 +130,24 @@ SOFT_FUNCTION f64 f64_fma(f64 x, f64 y, f64 z)
     const ulong digits =
         soft_funnel_left(sum.high, sum.low, zeros) | (ulong)(sum.low << zeros != 0);
     return soft_round(soft_make(negative, digits, exponent - zeros));
+}
+
+/* While a sum of products accumulates, 64 bits nearly always do. That needs normal numbers, an
+ * addend that loses no bit and stays even when it is aligned, so that only the product has a
+ * sticky bit, and too little cancellation to lift that bit into the rounding. */
+SOFT_FREQUENT f64 f64_fma(f64 x, f64 y, f64 z)
+{
+    const int ex = soft_field(x), ey = soft_field(y), ez = soft_field(z), gap = ex + ey - 1022 - ez;
+    const soft_pair whole = soft_multiply(soft_normal_digits(x) >> 1, soft_normal_digits(y) >> 1);
+    const ulong product = soft_shift_sticky(whole.high | (ulong)(whole.low != 0), max(-gap, 0));
+    const ulong addend = soft_normal_digits(z) >> (2 + max(gap, 0));
+    const long sum = (long)(addend + ((long)(x.bits ^ y.bits ^ z.bits) < 0 ? -product : product));
+    const ulong size = abs(sum);
+    const int zeros = (int)clz((uint)(size >> 32)), biased = ez + max(gap, 0) + 2 - zeros;
+    if (min(min(ex, ey), min(ez, biased)) <= 0 || max(max(ex, ey), max(ez, biased)) >= 0x7ff ||
+        max(gap + 1, zeros) > 9)
+        return soft_general_fma(x, y, z);
+    return f64_from_bits(((z.bits ^ (ulong)sum) & SOFT_TOP) | soft_encode(size << zeros, biased));
 }
 
 #define f64_mad f64_fma

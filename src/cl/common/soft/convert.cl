@@ -23,7 +23,7 @@ INLINE float f64_to_float(f64 x)
     const int biased = soft_field(x) - 1023 + 127;
     /* 24 bits and 7 to round by. Subnormal doubles are so small that a leading 1 changes nothing.
      */
-    const uint digits = (uint)soft_shift_sticky(x.bits << 11 | SOFT_TOP, 33 + max(1 - biased, 0));
+    const uint digits = (uint)soft_shift_sticky(soft_normal_digits(x), 33 + max(1 - biased, 0));
     const uint rounded =
         ((uint)max(biased - 1, 0) << 23) + ((digits + 0x3f + (digits >> 7 & 1)) >> 7);
     return as_float(f64_isnan(x)
@@ -48,7 +48,7 @@ INLINE ulong f64_to_ulong(f64 x)
     const int exponent = soft_field(x) - 1023;
     if (x.bits > SOFT_INFINITY || exponent < 0)
         return 0;
-    return exponent > 63 ? ULONG_MAX : (x.bits << 11 | SOFT_TOP) >> (63 - exponent);
+    return exponent > 63 ? ULONG_MAX : soft_normal_digits(x) >> (63 - exponent);
 }
 
 INLINE long f64_to_long(f64 x)

@@ -11,8 +11,10 @@ typedef struct {
     f64 x, y;
 } c128;
 
-/* For long functions, which the compiler may call rather than copy into every unrolled loop. */
-#define SOFT_FUNCTION static
+/* Copying these functions into every unrolled loop would make a kernel slow to build. Only add, mul
+ * and fma are left to the compiler's choice. */
+#define SOFT_FUNCTION static __attribute__((noinline))
+#define SOFT_FREQUENT static
 
 #define SOFT_TOP 0x8000000000000000UL
 #define SOFT_ONE 0x3ff0000000000000UL
@@ -34,6 +36,7 @@ INLINE ulong f64_bits(f64 x) { return x.bits; }
 INLINE ulong soft_magnitude(f64 x) { return x.bits & ~SOFT_TOP; }
 INLINE uint soft_negative(f64 x) { return (uint)(x.bits >> 63); }
 INLINE int soft_field(f64 x) { return (int)(x.bits >> 52) & 0x7ff; }
+INLINE ulong soft_normal_digits(f64 x) { return x.bits << 11 | SOFT_TOP; }
 INLINE f64 soft_signed(uint negative, ulong magnitude) { return f64_from_bits((ulong)negative << 63 | magnitude); }
 
 INLINE bool soft_is_zero(f64 x) { return soft_magnitude(x) == 0; }
@@ -96,7 +99,7 @@ INLINE soft_parts soft_unpack(f64 x)
 {
     if (soft_field(x) == 0)
         return soft_normalise(soft_negative(x), x.bits << 12, -1023);
-    return soft_make(soft_negative(x), x.bits << 11 | SOFT_TOP, soft_field(x) - 1023);
+    return soft_make(soft_negative(x), soft_normal_digits(x), soft_field(x) - 1023);
 }
 
 /* The magnitude for a biased exponent from 1 to 4000. The leading bit adds 1 to the exponent's
