@@ -76,7 +76,7 @@ foreach(library oclinalg oclinalg_static)
     target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
-if(OCLA_BUILD_TOOLS)
+if(OCLA_BUILD_TOOLS OR OCLA_BUILD_TESTS)
     add_subdirectory(tools)
 endif()
 if(OCLA_BUILD_TESTS)

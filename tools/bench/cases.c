@@ -102,7 +102,7 @@ static const struct row {
     {"M2a", "lstsq f64 2^21x16", MEMORY(0.1)},
     {"M2b", "lstsq f64 2^19x64", MEMORY(0.1)},
     {"M3a", "lstsq f64 100000x256", MEMORY(1.5)},
-    {"M3b", "lstsq f64 256x100000", MEMORY(1.5)},
+    {"M3b", "lstsq f64 128x200000", MEMORY(1.5)},
 
     {"F1", "gemm f64 512x512x512 fp64=emulate", SOFTWARE_COST},
     {"F2", "norm f64 2^24 fp64=emulate", SOFTWARE_COST},

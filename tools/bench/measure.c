@@ -39,9 +39,11 @@ static fault time_calls(const runner *r, const problem *p, double budget, timing
     if (got.read)
         TRY(check_result(p, &got, &found));
     int count = 1;
-    for (double spent = runs[0]; count < MAX_RUNS && spent < budget * (count < 3 ? 4 : 1);
-         spent += runs[count++])
+    double spent = runs[0];
+    while (count < MAX_RUNS && spent < budget * (count < 3 ? 4 : 1)) {
         TRY(timed_call(r, &runs[count]));
+        spent += runs[count++];
+    }
     qsort(runs, (size_t)count, sizeof *runs, by_value);
     t->seconds = (runs[count / 2] + runs[(count - 1) / 2]) / 2;
     t->error = found.error;

@@ -129,6 +129,14 @@ static void draw_size_count(work *w)
     while (problem_from(w, &p));
 }
 
+static void draw_layouts(work *w)
+{
+    problem p;
+    problem_from(w, &p);
+    for (int i = 0; i < p.operand_count; i++)
+        w->layouts[i] = (p.operands[i].shape.rank < 2 ? "NNNNNNNNPS" : "NNNNNTTTPS")[below(10)];
+}
+
 static work draw_work(double cap)
 {
     static const ocla_dtype dtypes[] = {OCLA_F32, OCLA_F64, OCLA_F32,  OCLA_F64,
@@ -154,6 +162,8 @@ static work draw_work(double cap)
     if (op->batched && below(3))
         w.batch = llround(exp2(8 + 32 * uniform()));
     variants_shrink(&w, fmin(cap, 1000 * pow(cap / 1000, sqrt(uniform()))));
+    if (op->family != FAMILY_TRANSFER)
+        draw_layouts(&w);
     return w;
 }
 

@@ -3,6 +3,7 @@
 #include "problems/reference.h"
 
 #include <float.h>
+#include <lapacke.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,6 +119,11 @@ static verdict judge_substitution(const problem *p, const void *x)
     return compare(&s, p->work.dtype, values);
 }
 
+static int64_t side_count(const problem *p)
+{
+    return p->work.size_count > 2 ? p->work.sizes[2] : 1;
+}
+
 static double length(const double complex *x, int64_t count)
 {
     double squares = 0;
@@ -131,14 +137,13 @@ static double length(const double complex *x, int64_t count)
 static double backward_error(const problem *p, ocla_dtype dtype, const void *x, int64_t first)
 {
     const int64_t m = p->work.sizes[0], n = p->work.sizes[1];
-    const int64_t columns = p->work.size_count > 2 ? p->work.sizes[2] : 1;
     const int64_t a_start = reference_start(p, 0, first), b_start = reference_start(p, 1, first);
     const int64_t *a_strides = p->operands[0].strides + (p->work.batch > 0);
     const void *a = operand_values(p, 0), *b = operand_values(p, 1);
     double complex *solution = resize(NULL, 3 * n, sizeof *solution);
     double complex *row = solution + n, *gradient = memset(row + n, 0, (size_t)n * sizeof *row);
     double a_squares = 0, r_squares = 0;
-    values_load(dtype, x, first, columns, n, solution);
+    values_load(dtype, x, first, side_count(p), n, solution);
     for (int64_t i = 0; i < m; i++) {
         double complex r;
         values_load(p->work.dtype, a, a_start + i * a_strides[0], a_strides[1], n, row);
@@ -156,15 +161,39 @@ static double backward_error(const problem *p, ocla_dtype dtype, const void *x, 
     return error;
 }
 
+/* Of all the solutions of a wide system, the shortest is wanted. LAPACK gives its length: read by
+ * columns, A's rows are the adjoint of conj(A), so the conjugate system is solved. */
+static bool is_shortest(const problem *p, ocla_dtype dtype, const void *x, int64_t first)
+{
+    const int m = (int)p->work.sizes[0], n = (int)p->work.sizes[1];
+    const int64_t *a_strides = p->operands[0].strides + (p->work.batch > 0);
+    double complex *rows = resize(NULL, (int64_t)(m + 1) * n, sizeof *rows);
+    double complex *side = memset(rows + (int64_t)m * n, 0, (size_t)n * sizeof *rows);
+    for (int64_t i = 0; i < m; i++)
+        values_load(p->work.dtype, operand_values(p, 0),
+                    reference_start(p, 0, first) + i * a_strides[0], a_strides[1], n, rows + i * n);
+    values_load(p->work.dtype, operand_values(p, 1), reference_start(p, 1, first),
+                p->operands[1].steps[p->kept], m, side);
+    LAPACKE_zlacgv(m, side, 1);
+    const int status = LAPACKE_zgels(LAPACK_COL_MAJOR, 'C', n, m, 1, rows, n, side, n);
+    const double least = length(side, n);
+    values_load(dtype, x, first, side_count(p), n, side);
+    const bool shortest = !status && length(side, n) <= least * (1 + sqrt(dtype_epsilon(dtype)));
+    free(rows);
+    return shortest;
+}
+
 static verdict judge_least_squares(const problem *p, ocla_dtype dtype, const void *x)
 {
-    const int64_t columns = p->work.size_count > 2 ? p->work.sizes[2] : 1;
+    const int64_t columns = side_count(p);
     const int64_t n = p->work.sizes[1], systems = (int64_t)p->results / n;
     verdict found = {0, true};
     for (int i = 0; i < SAMPLED_SYSTEMS && i < systems; i++) {
         const int64_t system = sample_index(i, systems);
-        const double error =
-            backward_error(p, dtype, x, system / columns * n * columns + system % columns);
+        const int64_t first = system / columns * n * columns + system % columns;
+        const double error = backward_error(p, dtype, x, first);
+        if (!i && p->work.sizes[0] < n)
+            found.right = is_shortest(p, dtype, x, first);
         found.right &= error <= tolerance * dtype_epsilon(dtype);
         found.error = fmax(found.error, error);
     }

@@ -37,6 +37,7 @@ CALL(trmm, OCLA_LEFT, LOWER_UNIT, ONE, A, B, OUT)
 CALL(trsm, OCLA_LEFT, LOWER_UNIT, ONE, A, B, OUT)
 CALL(trsv, LOWER_UNIT, A, B, OUT)
 CALL(dotu, A, B, OUT)
+CALL(dotc, A, B, OUT)
 CALL(axpy, ONE, A, OUT)
 CALL(scal, OCLA_REAL(-1), c->out)
 CALL(asum, A, OUT)
@@ -45,6 +46,8 @@ CALL(iamax, A, OUT)
 CALL(dot, A, B, OUT)
 CALL(matmul, A, B, OUT)
 CALL(vdot, A, B, OUT)
+CALL(tensordot, A, B, OCLA_AXES(1), OCLA_AXES(0), OUT)
+CALL(contract, ONE, A, "ik", B, "kj", ZERO, OUT, "ij")
 CALL(einsum, c->labels, c->count, c->in, OUT)
 CALL(sum, A, &c->axes, OUT)
 CALL(prod, A, &c->axes, OUT)
@@ -83,8 +86,11 @@ const operation operations[] = {
     {NAMED(gemm_batched), PRODUCT, MATRICES, BLAS(ROUTINE_GEMM), .batched = true},
     {NAMED(matmul), PRODUCT, MATRICES, .routine = ROUTINE_GEMM, .batched = true},
     {NAMED(dot), PRODUCT, MATRICES, .routine = ROUTINE_GEMM},
+    {NAMED(tensordot), PRODUCT, MATRICES, .routine = ROUTINE_GEMM},
+    {NAMED(contract), PRODUCT, MATRICES, .routine = ROUTINE_GEMM},
     {NAMED(gemv), PRODUCT, .forms = {"ij,j->i"}, BLAS(ROUTINE_GEMV)},
     {NAMED(dotu), PRODUCT, .forms = {"i,i->"}, BLAS(ROUTINE_DOT)},
+    {NAMED(dotc), PRODUCT, .rule = RULE_CONJUGATE_SUM, .forms = {"i,i->"}, .floating_only = true},
     {NAMED(vdot), PRODUCT, .rule = RULE_CONJUGATE_SUM, .forms = {"i,i->", "ij,ij->"}},
     {NAMED(einsum), PRODUCT},
     {NAMED(ger), PRODUCT, .forms = {"i,j->ij"}, .start = START_ZERO, .floating_only = true},

@@ -7,7 +7,7 @@
 enum { BATCH_LABEL = 'Z', LABEL_LIMIT = 128 };
 
 /* A square matrix has two labels and one size: this one copies i's. */
-static char tied_label(const operation *op)
+static int tied_label(const operation *op)
 {
     return op->routine == ROUTINE_SYRK ? 'j' : op->routine >= ROUTINE_SYMM ? 'k' : '\0';
 }
@@ -15,7 +15,7 @@ static char tied_label(const operation *op)
 /* Gives each label its size, and says whether there were as many labels as sizes. */
 static bool assign_sizes(const work *w, const char *labels, int64_t size_of[LABEL_LIMIT])
 {
-    const int tied = (unsigned char)tied_label(w->operation);
+    const int tied = tied_label(w->operation);
     int used = 0;
     for (int label = 'a'; label <= 'z'; label++) {
         if (!strchr(labels, label))

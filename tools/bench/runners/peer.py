@@ -39,7 +39,7 @@ class Question(TypedDict):
 
 KINDS = {"f": "float", "c": "complex", "i": "int", "u": "uint"}
 RANGES = {"signed": (-1, 1), "positive": (1, 4), "near one": (1, 1.00001), "small": (-0.008, 0.008)}
-MATRIX_PRODUCTS = {"gemm", "gemm_batched", "matmul", "dot", "gemv", "dotu", "symm"}
+MATRIX_PRODUCTS = set("gemm gemm_batched matmul dot tensordot contract gemv dotu symm".split())
 ELEMENTWISE = {"add", "subtract", "multiply", "divide", "abs", "sqrt", "exp", "log"}
 
 on_gpu = sys.argv[1] == "torch"
@@ -112,7 +112,7 @@ def make_call(question: Question) -> Call:
     if name == "einsum":
         options = {} if on_gpu else {"optimize": True}
         return lambda: dense(xp.einsum(labels, *arrays, **options))
-    if name == "vdot":
+    if name in ("vdot", "dotc"):
         return lambda: xp.vdot(a.reshape(-1), b.reshape(-1))
     if name == "syrk":
         return into_output(xp.matmul, a, a.T)
