@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/system.h"
 
+#include <CL/cl_ext.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,16 +30,23 @@ static ocla_status discover(device_list *list)
     list->count = 0;
     /* Loaders and drivers initialise themselves here, and not all of them under a lock. */
     global_lock_acquire(LOCK_DISCOVERY);
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+    cl_int failure = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    if (failure != CL_SUCCESS)
         platform_count = 0;
     for (int i = 0; i < min64(platform_count, MAX_PLATFORMS) && list->count < MAX_DEVICES; i++) {
         const cl_uint room = (cl_uint)(MAX_DEVICES - list->count);
         cl_uint found = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, list->ids + list->count,
-                           &found) == CL_SUCCESS)
+        const cl_int code =
+            clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, list->ids + list->count, &found);
+        if (code == CL_SUCCESS)
             list->count += (int)min64(found, room);
+        else if (code != CL_DEVICE_NOT_FOUND)
+            failure = code;
     }
     global_lock_release(LOCK_DISCOVERY);
+    if (list->count == 0 && failure != CL_SUCCESS && failure != CL_PLATFORM_NOT_FOUND_KHR)
+        return FAIL(OCLA_ERROR_NO_DEVICE, "the driver failed while listing devices: %s (%d)",
+                    driver_error_name(failure), (int)failure);
     if (list->count == 0)
         return FAIL(OCLA_ERROR_NO_DEVICE,
                     "found no OpenCL %s. Install your GPU's OpenCL driver, or PoCL to run on the "
@@ -205,7 +213,8 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
         ocla_device_info candidate;
         const size_t used = strlen(names);
         if (describe_listed(&list, i, &candidate) != OCLA_OK) {
-            snprintf(names + used, sizeof names - used, "\n  %d: its driver does not answer", i);
+            snprintf(names + used, sizeof names - used, "\n  %d: its driver does not answer (%s)",
+                     i, ocla_last_error());
             continue;
         }
         snprintf(names + used, sizeof names - used, "\n  %d: %s (%s, %s)", i, candidate.name,
