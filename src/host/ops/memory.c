@@ -26,6 +26,8 @@ ocla_status ocla_trim(ocla_context *context, uint64_t keep)
 {
     TRY(context_enter("ocla_trim", context));
     blocks_trim(context, keep < INT64_MAX ? (int64_t)keep : INT64_MAX);
+    if (keep == 0)
+        bus_trim(context);
     return context_leave(context, OCLA_OK);
 }
 
@@ -92,9 +94,9 @@ ocla_status ocla_host_free(ocla_context *context, void *host)
 {
     TRY(context_enter("ocla_host_free", context));
     if (host && !pinned_free(context, host))
-        return context_leave(
-            context, FAIL(OCLA_ERROR_HANDLE, "the memory did not come from ocla_host_allocate on "
-                                             "this context, or has been freed"));
+        return context_leave(context, FAIL(OCLA_ERROR_HANDLE,
+                                           "the memory did not come from ocla_host_allocate on "
+                                           "this context, or has been freed"));
     return context_leave(context, OCLA_OK);
 }
 

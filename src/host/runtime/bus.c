@@ -112,6 +112,13 @@ cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t byte
     return code;
 }
 
+void bus_trim(ocla_context *context)
+{
+    reap(&context->bus);
+    pinned_free(context, context->bus.chunks);
+    context->bus.chunks = NULL;
+}
+
 void bus_close(ocla_context *context)
 {
     host_bus *bus = &context->bus;

@@ -48,7 +48,11 @@ void conveyor_close(conveyor *belt)
 {
     if (belt->marker)
         clReleaseEvent(belt->marker);
-    if (belt->queue)
+    if (belt->queue) {
+        /* After a failure, a write may still be on its way to a block that is about to be reused.
+         */
+        clFinish(belt->queue);
         clReleaseCommandQueue(belt->queue);
+    }
     *belt = (conveyor){0};
 }
