@@ -54,6 +54,21 @@ Test(write, every_dtype_reads_back_exactly)
         }
 }
 
+Test(write, long_text_keeps_its_order)
+{
+    const io_array array = random_array(OCLA_I64, OCLA_SHAPE(1001, 151));
+    for (int market = 0; market < 2; market++) {
+        const char *name = market ? "a.mtx" : "a.csv";
+        io_array back;
+        cr_assert_eq(io_write(name, &array, NULL, NULL), OCLA_OK);
+        cr_assert_eq(io_read(name, &(io_options){.dtype = OCLA_I64}, &back), OCLA_OK, "%s",
+                     io_last_error());
+        cr_assert(io_make_row_major(&back) == OCLA_OK && io_size(&back) == io_size(&array));
+        cr_assert_arr_eq(back.values, array.values, (size_t)io_size(&array) * sizeof(int64_t));
+        io_free(&back);
+    }
+}
+
 Test(write, npy_headers_are_as_numpy_writes_them)
 {
     const io_array array = {OCLA_U8, OCLA_SHAPE(2), .values = (char[]){'a', 'b'}};

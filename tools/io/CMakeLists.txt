@@ -7,3 +7,4 @@ add_library(oclinalg_io STATIC ${sources})
 target_include_directories(oclinalg_io
     PUBLIC .. ${PROJECT_SOURCE_DIR}/include PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(oclinalg_io PRIVATE ${CSV_LIBRARY} Threads::Threads m)
+set_source_files_properties(array.c PROPERTIES COMPILE_DEFINITIONS _DEFAULT_SOURCE) # madvise

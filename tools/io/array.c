@@ -1,14 +1,9 @@
 #include "io/formats.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-char io_kind(ocla_dtype dtype)
-{
-    return ocla_dtype_name(dtype)[0];
-}
+#include <unistd.h>
 
 int64_t io_size(const io_array *array)
 {
@@ -26,32 +21,16 @@ bool shape_fits(ocla_shape shape)
     return room > 0;
 }
 
-static double half_value(uint16_t bits)
+/* Touching fresh memory a small page at a time can take as long as parsing what goes into it. */
+static void prefer_large_pages(char *block, size_t bytes)
 {
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double finite = exponent ? ldexp(1024 + fraction, exponent - 25) : fraction * 0x1p-24;
-    const double size = exponent < 31 ? finite : fraction ? NAN : INFINITY;
-    return bits >> 15 ? -size : size;
-}
-
-double io_real(ocla_dtype dtype, const void *values, int64_t i)
-{
-    if (dtype == OCLA_F64 || dtype == OCLA_C128)
-        return ((const double *)values)[i];
-    return dtype == OCLA_F16 ? half_value(((const uint16_t *)values)[i])
-                             : ((const float *)values)[i];
-}
-
-io_integer io_integer_at(ocla_dtype dtype, const void *values, int64_t i)
-{
-    const size_t bytes = ocla_dtype_size(dtype);
-    const uint64_t bits = bytes == 1   ? ((const uint8_t *)values)[i]
-                          : bytes == 2 ? ((const uint16_t *)values)[i]
-                          : bytes == 4 ? ((const uint32_t *)values)[i]
-                                       : ((const uint64_t *)values)[i];
-    const uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
-    const bool negative = bits >= sign && io_kind(dtype) == 'i';
-    return (io_integer){negative ? 2 * sign - bits : bits, negative};
+#ifdef MADV_HUGEPAGE
+    const size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= 1 << 22)
+        madvise(block - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
 }
 
 ocla_status resize(void *block_address, int64_t count, size_t item_bytes)
@@ -64,6 +43,7 @@ ocla_status resize(void *block_address, int64_t count, size_t item_bytes)
     if (!block)
         return OUT_OF_MEMORY();
     memcpy(block_address, &block, sizeof block);
+    prefer_large_pages(block, (size_t)count * item_bytes);
     return OCLA_OK;
 }
 
@@ -76,19 +56,26 @@ void bytes_release(io_bytes *bytes)
     *bytes = (io_bytes){0};
 }
 
-static void release_values(io_array *array)
+ocla_status io_allocate(ocla_dtype dtype, ocla_shape shape, io_array *array)
+{
+    *array = (io_array){.dtype = dtype, .shape = shape};
+    return resize(&array->values, io_size(array), ocla_dtype_size(dtype));
+}
+
+void replace_values(io_array *array, void *values)
 {
     if (array->file.data)
         bytes_release(&array->file);
     else
         free(array->values);
-    free(array->rows);
-    free(array->columns);
+    array->values = values;
 }
 
 void io_free(io_array *array)
 {
-    release_values(array);
+    replace_values(array, NULL);
+    free(array->rows);
+    free(array->columns);
     for (int64_t column = 0; array->names && column < array->column_count; column++)
         free(array->names[column]);
     free(array->names);
@@ -96,7 +83,7 @@ void io_free(io_array *array)
     *array = (io_array){0};
 }
 
-/* Sparse values are 64-bit integers, doubles, or pairs of doubles. */
+/* The values are the widest of their kind. */
 static void add_entries(const io_array *array, void *dense)
 {
     const int parts = array->dtype == OCLA_C128 ? 2 : 1;
@@ -134,6 +121,9 @@ ocla_status io_make_row_major(io_array *array)
 {
     if (!array->sparse && !array->column_major)
         return OCLA_OK;
+    const ocla_dtype dtype = array->dtype;
+    if (array->sparse)
+        TRY(io_convert(array, widest_of_kind(dtype)));
     void *dense = calloc((size_t)io_size(array) + 1, ocla_dtype_size(array->dtype));
     if (!dense)
         return OUT_OF_MEMORY();
@@ -141,7 +131,7 @@ ocla_status io_make_row_major(io_array *array)
         add_entries(array, dense);
     else
         reverse_axes(array, dense);
-    release_values(array);
-    *array = (io_array){.dtype = array->dtype, .shape = array->shape, .values = dense};
-    return OCLA_OK;
+    replace_values(array, dense);
+    array->sparse = array->column_major = false;
+    return io_convert(array, dtype);
 }

@@ -11,8 +11,7 @@
 #define SPACES " |\302\240|\342\200\257|\342\200\211"
 #define APOSTROPHES "'|\342\200\231"
 
-/* The length of whichever of `marks`, which are separated by '|', starts the text; or 0. */
-static size_t leading(const char *text, const char *marks)
+size_t leading_mark(const char *text, const char *marks)
 {
     while (*marks) {
         const size_t length = strcspn(marks, "|");
@@ -27,7 +26,8 @@ static void trim(char *cell, size_t length)
 {
     size_t first = 0, last = 0;
     for (size_t i = 0; i < length;) {
-        const size_t space = cell[i] > ' ' && cell[i] <= '~' ? 0 : leading(cell + i, SPACES "|\t");
+        const size_t space =
+            cell[i] > ' ' && cell[i] <= '~' ? 0 : leading_mark(cell + i, SPACES "|\t");
         i += space ? space : 1;
         if (!space)
             last = i;
@@ -65,6 +65,7 @@ static ocla_status store_cell(row *cells, const char *text, size_t length)
 static void on_cell(void *text, size_t length, void *argument)
 {
     row *cells = argument;
+    cells->quoted_nothing = text && length == 0 && cells->listed == 0;
     if (cells->status == OCLA_OK && (text || cells->delimiter != ' '))
         cells->status = store_cell(cells, text, text ? length : 0);
 }
@@ -105,14 +106,14 @@ ocla_status row_split(row *cells, char delimiter, const char **at, const char *e
     }
     cells->delimiter = delimiter;
     cells->count = cells->listed = cells->text_used = 0;
-    cells->ended = cells->malformed = false;
+    cells->ended = cells->malformed = cells->quoted_nothing = false;
     const char *line = *at;
     while (line < end && !cells->ended && !cells->malformed) {
         const char *last = line_end(line, end);
         feed_line(cells, line, last);
         line = next_line(last, end);
     }
-    cells->malformed = !cells->ended;
+    cells->malformed = !cells->ended && *at < end;
     *at = cells->malformed ? next_line(*at, end) : line;
     if (csv_error(&cells->parser) == CSV_ENOMEM)
         return OUT_OF_MEMORY();
@@ -122,6 +123,11 @@ ocla_status row_split(row *cells, char delimiter, const char **at, const char *e
 const char *row_cell(const row *cells, int64_t column)
 {
     return column < cells->count ? cells->text + cells->starts[column] : "";
+}
+
+bool row_is_empty(const row *cells)
+{
+    return cells->count == 0 && !cells->quoted_nothing && !cells->malformed;
 }
 
 void row_free(row *cells)
@@ -183,7 +189,7 @@ static const char *copy_ungrouped(const char *cell, notation style, char **to)
         *to += digits;
         cell += digits;
         const bool other_mark = style.grouped && *cell == (style.decimal == '.' ? ',' : '.');
-        const size_t mark = other_mark ? 1 : leading(cell, SPACES "|" APOSTROPHES);
+        const size_t mark = other_mark ? 1 : leading_mark(cell, SPACES "|" APOSTROPHES);
         if (!may_group || !mark || count_digits(cell + mark) != 3)
             return cell;
         cell += mark;
@@ -196,7 +202,7 @@ bool cell_read(const char *cell, notation style, ocla_dtype dtype, void *value)
     if (strlen(cell) >= sizeof plain)
         return false;
     char *end = plain;
-    const size_t minus = leading(cell, "-|" MINUS_SIGN);
+    const size_t minus = leading_mark(cell, "-|" MINUS_SIGN);
     if (minus || *cell == '+') {
         *end++ = minus ? '-' : '+';
         cell += minus ? minus : 1;
@@ -205,7 +211,7 @@ bool cell_read(const char *cell, notation style, ocla_dtype dtype, void *value)
         /* In "1, 2" and "1 ,2" the comma is no decimal mark. */
         if (*rest == ',' && (rest == cell || !is_digit(rest[1])))
             return false;
-        const size_t sign = leading(rest, MINUS_SIGN);
+        const size_t sign = leading_mark(rest, MINUS_SIGN);
         *end++ = (char)(sign ? '-' : *rest);
         rest += sign ? sign : 1;
     }

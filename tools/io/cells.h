@@ -14,7 +14,7 @@ typedef struct row {
 
     struct csv_parser parser;
     char delimiter;
-    bool ended;
+    bool ended, quoted_nothing;
     ocla_status status;
     char *text; /* the cells, each with a terminator */
     int64_t *starts;
@@ -25,7 +25,12 @@ typedef struct row {
 ocla_status row_split(row *cells, char delimiter, const char **at, const char *end);
 /* Without its quotes and surrounding blanks; "" beyond the last. */
 const char *row_cell(const row *cells, int64_t column);
+/* A row that is just "" is not empty: it is how a single column shows a missing value. */
+bool row_is_empty(const row *cells);
 void row_free(row *cells);
+
+/* The length of whichever of `marks`, which are separated by '|', starts the text; or 0. */
+size_t leading_mark(const char *text, const char *marks);
 
 /* How a table writes its numbers. */
 typedef struct notation {

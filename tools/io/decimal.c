@@ -67,28 +67,32 @@ static inline uint64_t eight_bytes(const char *text)
 }
 
 /* Appends the digits at `at` to *digits, which wraps. */
-static inline const char *gather_singly(const char *at, const char *end, uint64_t *digits)
+static inline const char *gather_few(const char *at, const char *end, uint64_t *digits)
 {
-    uint64_t sum = *digits;
     for (; at < end && is_digit(*at); at++)
-        sum = sum * 10 + (uint64_t)(*at - '0');
-    *digits = sum;
+        *digits = *digits * 10 + (uint64_t)(*at - '0');
     return at;
 }
 
-/* The same for a long run: eight digits at a time are joined in pairs, fours and then one. */
+/* The same for a longer run. Up to eight at a time are moved to the top of a word and joined in
+ * pairs, fours and then one, with no branch on how many they are. */
 static inline const char *gather(const char *at, const char *end, uint64_t *digits)
 {
+    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
     const uint64_t each = UINT64_C(0x0101010101010101);
     for (; end - at >= 8; at += 8) {
         uint64_t word = eight_bytes(at) ^ '0' * each;
-        if (((word + (0x80 - 10) * each) | word) & 0x80 * each)
-            break;
+        const uint64_t others = ((word + (0x80 - 10) * each) | word) & 0x80 * each;
+        const int count = others ? __builtin_ctzll(others) / 8 : 8, half_shift = 4 * (8 - count);
+        word = word << half_shift << half_shift;
         word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
         word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+        *digits = *digits * scales[count] + (uint32_t)(word * 10000 + (word >> 32));
+        if (others)
+            return at + count;
     }
-    return gather_singly(at, end, digits);
+    return gather_few(at, end, digits);
 }
 
 static inline const char *read_sign(const char *at, const char *end, bool *negative)
@@ -133,7 +137,7 @@ const char *decimal_read_real(const char *at, const char *end, char mark, double
     bool negative = false;
     const char *first = read_sign(at, end, &negative);
     uint64_t digits = 0;
-    const char *last = gather_singly(first, end, &digits);
+    const char *last = gather_few(first, end, &digits);
     int64_t count = last - first, exponent = 0;
     if (last < end && *last == mark) {
         const char *fraction = last + 1;
@@ -170,7 +174,7 @@ const char *decimal_read_integer(const char *at, const char *end, char mark, ocl
     bool negative = false;
     const char *first = read_sign(at, end, &negative);
     uint64_t size = 0;
-    const char *last = gather_singly(first, end, &size);
+    const char *last = gather(first, end, &size);
     while (last - first > MOST_DIGITS && *first == '0')
         first++;
     if (last == first || (last < end && (*last == mark || (*last | 0x20) == 'e')))

@@ -14,7 +14,7 @@ void npy_write(FILE *stream, const io_array *array, io_progress *progress);
 /* Whether the text starts like a Matrix Market file. */
 bool market_recognises(const io_text *text);
 ocla_status market_read(const io_text *text, io_progress *progress, io_array *array);
-void market_write(FILE *stream, const io_array *array, io_progress *progress);
+ocla_status market_write(FILE *stream, const io_array *array, io_progress *progress);
 
 ocla_status table_read(const io_text *text, const io_options *options, io_array *array);
 
@@ -31,5 +31,10 @@ bool shape_fits(ocla_shape shape);
 ocla_status resize(void *block_address, int64_t count, size_t item_bytes);
 
 void bytes_release(io_bytes *bytes);
+/* Frees the array's values, and takes over others. */
+void replace_values(io_array *array, void *values);
+
+/* f64, c128, i64 or u64. */
+ocla_dtype widest_of_kind(ocla_dtype dtype);
 
 #endif

@@ -70,6 +70,12 @@ ocla_status io_find_column(const io_array *array, const char *wanted, int64_t *c
 /* Turns a sparse or column-major array into a dense row-major one. */
 ocla_status io_make_row_major(io_array *array);
 
+/* Rounds to a floating dtype, but refuses an overflow, a fraction for an integer dtype, and an
+ * imaginary part for a real one. */
+ocla_status io_convert(io_array *array, ocla_dtype dtype);
+
+/* A row-major array whose values are unspecified. */
+ocla_status io_allocate(ocla_dtype dtype, ocla_shape shape, io_array *array);
 void io_free(io_array *array);
 
 int64_t io_size(const io_array *array);
@@ -101,8 +107,8 @@ typedef struct io_labels {
 
 /* Prints a table; a vector is a column, and more axes than two give one table after another.
  * `labels` and `progress` may be NULL, here and below. */
-void io_print(FILE *stream, const io_array *array, const io_labels *labels, char delimiter,
-              io_progress *progress);
+ocla_status io_print(FILE *stream, const io_array *array, const io_labels *labels, char delimiter,
+                     io_progress *progress);
 
 typedef enum io_format { IO_NPY, IO_MARKET, IO_CSV, IO_TSV } io_format;
 /* The format that the path's extension names. */

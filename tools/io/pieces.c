@@ -1,9 +1,6 @@
 #include "io/pieces.h"
 
-#include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LEAST_PIECE_BYTES = 1 << 18 };
 
@@ -16,21 +13,11 @@ static void *read_piece(void *argument)
     return NULL;
 }
 
-/* This thread takes the first piece, and any for which no thread starts. */
 static void read_all(pieces *all, piece_reader *read, const void *job)
 {
     all->read = read;
     all->job = job;
-    const int count = all->count;
-    pthread_t threads[MOST_PIECES];
-    bool started[MOST_PIECES] = {false};
-    for (int i = 1; i < count; i++)
-        started[i] = pthread_create(&threads[i], NULL, read_piece, &all->each[i]) == 0;
-    for (int i = 0; i < count; i++)
-        if (started[i])
-            pthread_join(threads[i], NULL);
-        else
-            read_piece(&all->each[i]);
+    in_parallel(read_piece, all->each, all->count, sizeof *all->each);
 }
 
 static ocla_status count_lines(const void *unused, piece *part)
@@ -43,10 +30,7 @@ static ocla_status count_lines(const void *unused, piece *part)
 
 void pieces_cut(pieces *all, const char *begin, const char *end, int64_t least_bytes, bool whole)
 {
-    int64_t count = whole ? 1 : (end - begin) / LEAST_PIECE_BYTES;
-    if (count > 1 && count > sysconf(_SC_NPROCESSORS_ONLN))
-        count = sysconf(_SC_NPROCESSORS_ONLN);
-    all->count = count < 1 ? 1 : count > MOST_PIECES ? MOST_PIECES : (int)count;
+    all->count = whole ? 1 : threads_for((end - begin) / LEAST_PIECE_BYTES);
     for (int i = 0; i < all->count; i++) {
         const int left = all->count - i;
         const char *cut = left == 1 ? end : next_line(begin + (end - begin) / left, end);
@@ -91,7 +75,7 @@ void pieces_close_gaps(const pieces *all, void *records, size_t record_bytes)
 void piece_report(piece *part, const char *at)
 {
     pieces *all = part->all;
-    const long long bytes = all->bytes_read += at - part->reported;
+    const long long bytes = atomic_fetch_add(&all->bytes_read, at - part->reported);
     part->reported = at;
     if (all->progress)
         all->progress((double)bytes / (double)(all->each[all->count - 1].end - all->each[0].begin));

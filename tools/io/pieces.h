@@ -4,11 +4,10 @@
 #ifndef IO_PIECES_H
 #define IO_PIECES_H
 
+#include "io/parallel.h"
 #include "io/text.h"
 
 #include <stdatomic.h>
-
-enum { MOST_PIECES = 32 };
 
 struct pieces;
 
@@ -26,7 +25,7 @@ typedef ocla_status piece_reader(const void *job, piece *part);
 
 typedef struct pieces {
     int count;
-    piece each[MOST_PIECES];
+    piece each[MOST_THREADS];
     int64_t slots;   /* the room to allocate, in records */
     int64_t records; /* how many were read */
     piece_reader *read;

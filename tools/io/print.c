@@ -1,18 +1,10 @@
 /* Arrays as text: tables, and Matrix Market's array form. */
 #include "io/decimal.h"
 #include "io/formats.h"
+#include "io/parallel.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-/* Gathers numbers, so that the stream is called once for many. */
-typedef struct printer {
-    FILE *stream;
-    const io_array *array;
-    io_progress *progress;
-    int64_t printed;
-    size_t used;
-    char text[1 << 16];
-} printer;
 
 /* `between` separates a complex number's parts; without it, the number is written as 1+2j. */
 static char *write_element(char *at, const io_array *array, int64_t i, char between)
@@ -44,26 +36,69 @@ io_numeral io_numeral_of(const io_array *array, int64_t i)
     return numeral;
 }
 
-static bool flush(printer *out)
+enum { BLOCK_ELEMENTS = 1 << 15 };
+
+/* The text is lines of `width` elements. Matrix Market's go down the array's columns. */
+typedef struct printer {
+    FILE *stream;
+    const io_array *array;
+    io_progress *progress;
+    int64_t width;
+    char delimiter;
+    bool market;
+} printer;
+
+/* One thread's part of the text. */
+typedef struct block {
+    const printer *out;
+    int64_t first, count;
+    char *text, *end;
+} block;
+
+static void *format_block(void *argument)
 {
-    const bool written = fwrite(out->text, 1, out->used, out->stream) == out->used;
-    out->used = 0;
-    if (out->progress && out->printed)
-        out->progress((double)out->printed / (double)io_size(out->array));
-    return written;
+    block *part = argument;
+    const printer *out = part->out;
+    const io_array *array = out->array;
+    const int64_t m = out->market && array->shape.rank == 2 ? array->shape.extents[0]
+                                                            : io_size(array),
+                  n = io_size(array) / m;
+    int64_t i = part->first % m, j = part->first / m, in_line = part->first % out->width;
+    char *at = part->text;
+    for (int64_t left = part->count; left > 0; left--) {
+        at = write_element(at, array, i * n + j, out->market ? ' ' : 0);
+        in_line = in_line + 1 < out->width ? in_line + 1 : 0;
+        *at++ = (char)(in_line ? out->delimiter : '\n');
+        j += i + 1 == m;
+        i = i + 1 < m ? i + 1 : 0;
+    }
+    part->end = at;
+    return NULL;
 }
 
-static void print_element(printer *out, int64_t i, char between, char after)
+static ocla_status print_elements(const printer *out, int64_t first, int64_t count)
 {
-    char *end = write_element(out->text + out->used, out->array, i, between);
-    *end = after;
-    out->used = (size_t)(end + 1 - out->text);
-    out->printed++;
-    if (out->used > sizeof out->text - sizeof(io_numeral))
-        flush(out);
+    const int threads = threads_for(count / BLOCK_ELEMENTS);
+    const int64_t each = count < BLOCK_ELEMENTS ? count : BLOCK_ELEMENTS, last = first + count;
+    io_numeral *room = NULL;
+    TRY(resize(&room, threads * each, sizeof *room));
+    while (first < last && !ferror(out->stream)) {
+        block blocks[MOST_THREADS];
+        int used = 0;
+        for (; used < threads && first < last; first += blocks[used++].count)
+            blocks[used] = (block){out, first, last - first < each ? last - first : each,
+                                   (char *)(room + used * each), NULL};
+        in_parallel(format_block, blocks, used, sizeof *blocks);
+        for (const block *part = blocks; part < blocks + used; part++)
+            if (fwrite(part->text, (size_t)(part->end - part->text), 1, out->stream) &&
+                out->progress)
+                out->progress((double)first / (double)io_size(out->array));
+    }
+    free(room);
+    return OCLA_OK;
 }
 
-void market_write(FILE *stream, const io_array *array, io_progress *progress)
+ocla_status market_write(FILE *stream, const io_array *array, io_progress *progress)
 {
     const int64_t m = array->shape.rank > 0 ? array->shape.extents[0] : 1;
     const int64_t n = array->shape.rank > 1 ? array->shape.extents[1] : 1;
@@ -74,11 +109,8 @@ void market_write(FILE *stream, const io_array *array, io_progress *progress)
                                                    : "integer";
     fprintf(stream, "%%%%MatrixMarket matrix array %s general\n%lld %lld\n", field, (long long)m,
             (long long)n);
-    printer out = {.stream = stream, .array = array, .progress = progress};
-    for (int64_t j = 0; m > 0 && j < n && !ferror(stream); j++)
-        for (int64_t i = 0; i < m; i++)
-            print_element(&out, i * n + j, ' ', '\n');
-    flush(&out);
+    return print_elements(&(printer){stream, array, progress, .width = 1, .market = true}, 0,
+                          m * n);
 }
 
 /* Always quoted, and after an apostrophe where a spreadsheet would take it for a formula. */
@@ -103,21 +135,21 @@ static void print_index(FILE *stream, const io_array *array, int64_t element)
     fputs("]\n", stream);
 }
 
-void io_print(FILE *stream, const io_array *array, const io_labels *labels, char delimiter,
-              io_progress *progress)
+ocla_status io_print(FILE *stream, const io_array *array, const io_labels *labels, char delimiter,
+                     io_progress *progress)
 {
     const int rank = array->shape.rank;
     const int64_t size = io_size(array), n = rank > 1 ? array->shape.extents[rank - 1] : 1;
     for (int64_t j = 0; labels && j <= n; j++)
         print_name(stream, labels->headings[j], (char)(j < n ? delimiter : '\n'));
-    printer out = {.stream = stream, .array = array, .progress = progress};
-    for (int64_t first = 0; first < size && !ferror(stream); first += n) {
-        if (rank > 2 && first / n % array->shape.extents[rank - 2] == 0 && flush(&out))
-            print_index(stream, array, first);
-        if (labels && flush(&out))
+    const printer out = {stream, array, progress, n, delimiter, false};
+    const int64_t unbroken = labels ? n : rank > 2 ? array->shape.extents[rank - 2] * n : size;
+    for (int64_t first = 0; first < size && !ferror(stream); first += unbroken) {
+        if (labels)
             print_name(stream, labels->rows[first / n], delimiter);
-        for (int64_t j = 0; j < n; j++)
-            print_element(&out, first + j, 0, (char)(j + 1 < n ? delimiter : '\n'));
+        else if (rank > 2)
+            print_index(stream, array, first);
+        TRY(print_elements(&out, first, unbroken));
     }
-    flush(&out);
+    return OCLA_OK;
 }

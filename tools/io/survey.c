@@ -9,12 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define POUND_EURO_YEN "\302\243|\342\202\254|\302\245"
+
 enum { MOST_ROWS = 500, LEAST_ROWS = 8, SAMPLE_BYTES = 1 << 17 };
 
 typedef struct sampled_row {
     const char *start;
     int64_t count, listed, margin, filled, numbers;
     bool like_values, malformed;
+    bool has_digits, all_units;
     bool delimited; /* a cell holds a tab or a semicolon, so this delimiter is doubtful */
 } sampled_row;
 
@@ -42,10 +45,20 @@ bool is_remark(const char *line, const char *end)
     return at < end && *at == '#' ? at_line_end(at + 1, end) || at[1] == ' ' : is_rule(at, end);
 }
 
-/* Such as 12%, $5, <0.01 and 1.2.3, in which digits come before any letter. */
+/* Such as 12%, $5, <0.01 and 1.2.3, in which a digit, perhaps a full-width one, comes before any
+ * letter; and a spreadsheet's errors, such as #DIV/0!. */
 static bool resembles_number(const char *cell)
 {
-    return is_digit(cell[strspn(cell, "+-.,($<>~ ")]);
+    if (*cell == '#')
+        return strchr("!?#", cell[strlen(cell) - 1]) && cell[1];
+    for (size_t sign; (sign = leading_mark(cell, "+|-|.|,|(|<|>|~| |$|" POUND_EURO_YEN));)
+        cell += sign;
+    return is_digit(*cell) || (leading_mark(cell, "\357\274") && (uint8_t)(cell[2] - 0x90) < 10);
+}
+
+static bool is_unit(const char *cell)
+{
+    return !*cell || (strchr("[(", *cell) && strchr("])", cell[strlen(cell) - 1]));
 }
 
 /* What pandas writes above an index and columns that have no names: ",0,1,2". */
@@ -62,13 +75,16 @@ static bool is_numbered_header(const row *cells)
 
 static sampled_row describe(const row *cells, const char *start, bool is_first)
 {
-    sampled_row facts = {start, cells->count, cells->listed, .malformed = cells->malformed};
+    sampled_row facts = {start, cells->count, cells->listed, .malformed = cells->malformed,
+                         .all_units = true};
     int64_t words = 0;
     for (int64_t column = 0; column < cells->count; column++) {
         const char *cell = row_cell(cells, column);
         facts.filled += *cell != '\0';
         facts.margin += facts.filled == 0;
         facts.delimited |= strpbrk(cell, "\t;") != NULL;
+        facts.has_digits |= strpbrk(cell, "0123456789") != NULL;
+        facts.all_units &= is_unit(cell);
         if (cell_is_number(cell))
             facts.numbers++;
         else
@@ -116,7 +132,7 @@ static ocla_status take_sample(const char *begin, const char *end, char delimite
             continue;
         }
         TRY(row_split(cells, delimiter, &at, end));
-        if (cells->count > 0 || cells->malformed) {
+        if (!row_is_empty(cells)) {
             rows->rows[rows->count] = describe(cells, start, rows->count == 0);
             rows->count++;
         }
@@ -195,7 +211,15 @@ static ocla_status find_header(const io_text *text, const sample *rows, row *cel
     const sampled_row *typical = &rows->rows[rows->typical], *first = typical;
     while (first > rows->rows && first[-1].like_values)
         first--;
+    /* Of two rows of text as wide as the table, the lower may hold units or, where a row has just
+     * one number, be a faulty one. */
+    const bool stacked =
+        first - rows->rows >= 2 && !first[-2].like_values && first[-2].count == found->width;
+    if (stacked && first[-1].has_digits && !first[-1].all_units && typical->numbers == 1)
+        first--;
     found->body = first->start;
+    if (stacked && first[-1].all_units && first - rows->rows >= 2)
+        first--;
     if (first > rows->rows)
         TRY(try_header(text, first[-1].start, typical, cells, found));
     if (found->header)

@@ -99,7 +99,8 @@ static ocla_status find_gaps(table *file, row *cells)
 {
     const char *at = file->layout.body;
     TRY(row_split(cells, file->layout.delimiter, &at, file->text->end));
-    for (int64_t column = 0; file->array->names && column < cells->count; column++)
+    for (int64_t column = 0;
+         file->array->names && column < cells->count && column < file->layout.width; column++)
         if (file->roles[column] == READ && !*file->array->names[column] &&
             !*row_cell(cells, column))
             file->roles[column] = EMPTY;
@@ -129,16 +130,13 @@ static ocla_status drop_columns(table *file)
                : FAIL(OCLA_ERROR_FILE, "%s: no column is left to read", file->text->name);
 }
 
-/* Splits the next row that holds anything, and sets *start to it, or to NULL at the end. */
+/* Splits the row at *at, of which a remark makes an empty one, and sets *start to it. */
 static ocla_status next_row(const table *file, row *cells, const char **at, const char *end,
                             const char **start)
 {
-    while (*at < end && is_remark(*at, end))
-        *at = next_line(*at, end);
     *start = *at;
-    cells->count = 0;
-    if (*at == end)
-        return OCLA_OK;
+    if (is_remark(*at, end))
+        *at = line_end(*at, end);
     TRY(row_split(cells, file->layout.delimiter, at, end));
     if (cells->malformed)
         return FAIL_AT(file->text, *start, "a quotation mark is out of place, or is never closed");
@@ -355,7 +353,7 @@ static ocla_status read_rows_with(const table *file, piece *part, row *cells)
             continue;
         }
         TRY(next_row(file, cells, &at, part->end, &start));
-        if (cells->count > 0) {
+        if (!row_is_empty(cells)) {
             TRY(read_cells(file, cells, start, values));
             slot++;
         }
@@ -370,6 +368,24 @@ static ocla_status read_rows(const void *job, piece *part)
     const ocla_status status = read_rows_with(job, part, &cells);
     row_free(&cells);
     return status;
+}
+
+/* Where labels are left out, nothing else would stop a row of totals from being read as values. */
+static ocla_status check_last_row(const table *file, row *cells)
+{
+    const char *start = file->text->end;
+    while (start > file->layout.body && strchr("\r\n\t ,;", start[-1]))
+        start--;
+    while (start > file->layout.body && !at_line_end(start - 1, start))
+        start--;
+    const char *at = start;
+    TRY(row_split(cells, file->layout.delimiter, &at, file->text->end));
+    for (int64_t column = 0; column < cells->count && column < file->layout.width; column++)
+        if (file->roles[column] == IGNORED &&
+            io_find_word(row_cell(cells, column), "total|totals|total:|grand total|sum") >= 0)
+            return FAIL_AT(file->text, start,
+                           "this row seems to total the others; remove it, or change its label");
+    return OCLA_OK;
 }
 
 static ocla_status read_body(const table *file)
@@ -390,18 +406,15 @@ static ocla_status read_body(const table *file)
 
 static ocla_status read_with(table *file, row *cells)
 {
-    const int kind = file->options->dtype ? io_kind(file->options->dtype) : 'f';
-    file->array->dtype = kind == 'c'   ? OCLA_C128
-                         : kind == 'i' ? OCLA_I64
-                         : kind == 'u' ? OCLA_U64
-                                       : OCLA_F64;
+    file->array->dtype = file->options->dtype ? widest_of_kind(file->options->dtype) : OCLA_F64;
     TRY(survey_table(file->text, file->options, cells, &file->layout));
     TRY(check_lone_commas(file));
     TRY(list_columns(file, cells));
     TRY(find_gaps(file, cells));
     TRY(drop_columns(file));
     TRY(choose_notation(file, cells));
-    return read_body(file);
+    TRY(read_body(file));
+    return check_last_row(file, cells);
 }
 
 ocla_status table_read(const io_text *text, const io_options *options, io_array *array)

@@ -68,16 +68,18 @@ static FILE *open_draft(const char *place)
     return stream;
 }
 
-/* Returns errno's value. */
-static int publish(FILE *stream, const char *place)
+static ocla_status fill_draft(FILE *stream, io_format format, const io_array *array,
+                              const io_labels *labels, io_progress *progress)
 {
-    int failure = fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0 ? errno : 0;
-    if ((fclose(stream) != 0 || (!failure && rename(draft, place) != 0)) && !failure)
-        failure = errno;
-    if (failure)
-        unlink(draft);
-    guard_draft(abandon_draft, SIG_DFL);
-    return failure;
+    if (format == IO_NPY)
+        npy_write(stream, array, progress);
+    else if (format == IO_MARKET)
+        TRY(market_write(stream, array, progress));
+    else
+        TRY(io_print(stream, array, labels, format == IO_CSV ? ',' : '\t', progress));
+    return fflush(stream) == 0 && !ferror(stream) && fsync(fileno(stream)) == 0
+               ? OCLA_OK
+               : FAIL(OCLA_ERROR_FILE, "%s", strerror(errno));
 }
 
 ocla_status io_write(const char *path, const io_array *array, const io_labels *labels,
@@ -97,12 +99,11 @@ ocla_status io_write(const char *path, const io_array *array, const io_labels *l
     FILE *stream = open_draft(place);
     if (!stream)
         return FAIL(OCLA_ERROR_FILE, "%s: %s", path, strerror(errno));
-    if (format == IO_NPY)
-        npy_write(stream, array, progress);
-    else if (format == IO_MARKET)
-        market_write(stream, array, progress);
-    else
-        io_print(stream, array, labels, format == IO_CSV ? ',' : '\t', progress);
-    const int failure = publish(stream, place);
-    return failure ? FAIL(OCLA_ERROR_FILE, "%s: %s", path, strerror(failure)) : OCLA_OK;
+    ocla_status status = fill_draft(stream, format, array, labels, progress);
+    if (fclose(stream) != 0 || (status == OCLA_OK && rename(draft, place) != 0))
+        status = FAIL(OCLA_ERROR_FILE, "%s", strerror(errno));
+    if (status != OCLA_OK)
+        unlink(draft);
+    guard_draft(abandon_draft, SIG_DFL);
+    return status == OCLA_OK ? OCLA_OK : FAIL(status, "%s: %s", path, io_last_error());
 }
