@@ -136,6 +136,16 @@ void call_retain(call_scope *call, const ocla_array *a)
     buffer_find(call->context, a->buffer)->thread = 0;
 }
 
+void call_free_retained(const ocla_array *a)
+{
+    if (context_check(a->context) != OCLA_OK)
+        return;
+    system_lock_acquire(a->context->lock);
+    if (buffer_find(a->context, a->buffer))
+        buffer_destroy(a->context, a->buffer.slot);
+    system_lock_release(a->context->lock);
+}
+
 ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made)
 {
     TRY(shape_check(shape.rank, shape.extents));

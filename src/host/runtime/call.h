@@ -55,6 +55,8 @@ ocla_status call_output(call_scope *call, ocla_array *out, ocla_dtype dtype, ocl
 
 /* Says that an array from call_output belongs to an object, and so to no ocla_scope. */
 void call_retain(call_scope *call, const ocla_array *a);
+/* Frees such an array outside any call, unless it died with its context or its rehearsal. */
+void call_free_retained(const ocla_array *a);
 
 /* A row-major array with unspecified contents, which lasts until the call ends. */
 ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made);
