@@ -7,7 +7,8 @@
 
 /* `a` is any (..., m, n) view, and `exponents` an i32 (systems, n) view, where `systems` counts a's
  * leading axes in row-major order. Each column's largest entry comes near 1, or as near as a normal
- * factor of the working dtype takes it. A column that holds NaN or Inf gets the exponent 0. */
+ * factor of the working dtype takes it. So a column of zeros gets the least exponent there is, and
+ * one that holds NaN or Inf gets one of the two extremes. */
 ocla_status scaling_find(call_scope *call, const ocla_array *a, ocla_dtype working,
                          const ocla_array *exponents);
 
@@ -15,11 +16,21 @@ ocla_status scaling_find(call_scope *call, const ocla_array *a, ocla_dtype worki
  * is `a` itself or does not overlap it. `sign` is -1 to scale and 1 to undo that. */
 ocla_status scaling_copy(call_scope *call, const ocla_array *a, const ocla_array *exponents,
                          int sign, const ocla_array *out);
+/* The same for an `a` that was scaled by the exponents `from`, and is wanted scaled by `to`. NULL
+ * counts as zeros. */
+ocla_status scaling_change(call_scope *call, const ocla_array *a, const ocla_array *from,
+                           const ocla_array *to, const ocla_array *out);
 
-/* OCLA_ERROR_NOT_FINITE, with the position of the first such entry, if the (..., m, n) view called
- * `name` holds NaN or Inf, or a value beyond the working dtype. Blocks. A solve calls it only
- * after its results have come out other than finite. */
+/* OCLA_ERROR_NOT_FINITE, with the position of such an entry, if the view called `name` holds NaN or
+ * Inf, or a value beyond the working dtype. Blocks. A solve calls it only after its results have
+ * come out doubtful. */
 ocla_status scaling_check_finite(call_scope *call, const ocla_array *a, ocla_dtype working,
                                  const char *name);
+/* The same for a block of a larger array, whose first axis starts at `first_row`. */
+ocla_status scaling_check_block(call_scope *call, const ocla_array *a, ocla_dtype working,
+                                const char *name, int64_t first_row);
+
+/* The greatest finite value of a floating dtype. */
+double largest_finite(ocla_dtype dtype);
 
 #endif
