@@ -144,9 +144,9 @@ ocla_status io_print(FILE *stream, const io_array *array, const io_labels *label
         print_name(stream, labels->headings[j], (char)(j < n ? delimiter : '\n'));
     const printer out = {stream, array, progress, n, delimiter, false};
     const int64_t unbroken = labels ? n : rank > 2 ? array->shape.extents[rank - 2] * n : size;
-    for (int64_t first = 0; first < size && !ferror(stream); first += unbroken) {
+    for (int64_t part = 0, first = 0; first < size && !ferror(stream); part++, first += unbroken) {
         if (labels)
-            print_name(stream, labels->rows[first / n], delimiter);
+            print_name(stream, labels->rows[part], delimiter);
         else if (rank > 2)
             print_index(stream, array, first);
         TRY(print_elements(&out, first, unbroken));

@@ -1,138 +1,15 @@
-/* Reads a table's values, once the survey has found its layout. */
+/* Reads a table's values. */
+#include "io/table.h"
+
 #include "io/decimal.h"
 #include "io/formats.h"
 #include "io/pieces.h"
-#include "io/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define DECIMAL_ADVICE "pass --decimal point or --decimal comma"
-
-/* What is done with a column of the file. */
-typedef enum role { READ, IGNORED, EMPTY } role;
-
-typedef struct table {
-    const io_text *text;
-    const io_options *options;
-    io_array *array;
-    layout layout;
-    role *roles;
-    notation style;
-} table;
-
-static bool same_name(const char *name, const char *wanted, bool exactly)
-{
-    return (exactly ? strcmp(name, wanted) : strcasecmp(name, wanted)) == 0;
-}
-
-static ocla_status no_such_column(const io_array *array, const char *wanted)
-{
-    char list[IO_MESSAGE_BYTES / 2] = "";
-    size_t length = 0;
-    for (int64_t column = 0; column < array->column_count && length < sizeof list; column++) {
-        const char *name = array->names ? array->names[column] : "";
-        length += (size_t)snprintf(list + length, sizeof list - length, "%s%lld%s%s",
-                                   column ? ", " : "", (long long)array->places[column],
-                                   *name ? " " : "", io_excerpt_of(name, strlen(name)).text);
-    }
-    return FAIL(OCLA_ERROR_ARGUMENT, "there is no column \"%s\"; the columns are %s%s", wanted,
-                list, length < sizeof list ? "" : "...");
-}
-
-ocla_status io_find_column(const io_array *array, const char *wanted, int64_t *column)
-{
-    for (int exactly = 1; array->names && exactly >= 0; exactly--) {
-        *column = -1;
-        for (int64_t each = 0; each < array->column_count; each++) {
-            if (!same_name(array->names[each], wanted, exactly))
-                continue;
-            if (*column >= 0)
-                return FAIL(OCLA_ERROR_ARGUMENT,
-                            "columns %lld and %lld are both called \"%s\"; give a number",
-                            (long long)array->places[*column], (long long)array->places[each],
-                            wanted);
-            *column = each;
-        }
-        if (*column >= 0)
-            return OCLA_OK;
-    }
-    const char *end = wanted + strlen(wanted);
-    uint64_t place = 0;
-    if (decimal_read_integer(wanted, end, '.', OCLA_U64, &place) == end)
-        for (*column = 0; *column < array->column_count; ++*column)
-            if ((uint64_t)array->places[*column] == place)
-                return OCLA_OK;
-    return no_such_column(array, wanted);
-}
-
-/* Gives the array every column of the file, and each its role. */
-static ocla_status list_columns(table *file, row *cells)
-{
-    const layout *found = &file->layout;
-    io_array *array = file->array;
-    TRY(resize(&file->roles, found->width, sizeof *file->roles));
-    TRY(resize(&array->places, found->width, sizeof *array->places));
-    if (found->header) {
-        const char *at = found->header;
-        TRY(row_split(cells, found->delimiter, &at, file->text->end));
-        TRY(resize(&array->names, found->width, sizeof *array->names));
-    }
-    for (int64_t column = 0; column < found->width; column++) {
-        const char *name = found->header && column + found->shift >= 0
-                               ? row_cell(cells, column + found->shift)
-                               : "";
-        if (found->header && !(array->names[column] = strdup(name)))
-            return OUT_OF_MEMORY();
-        array->places[array->column_count++] = column + 1;
-        file->roles[column] = column < found->margin && !*name ? EMPTY : READ;
-    }
-    /* R and pandas put row labels in a first column that has no name. */
-    if (found->header && found->margin == 0 && found->width > 1 && !*array->names[0])
-        file->roles[0] = IGNORED;
-    return OCLA_OK;
-}
-
-/* A column with no name, and nothing in the first row, must be empty throughout: it is a gap. */
-static ocla_status find_gaps(table *file, row *cells)
-{
-    const char *at = file->layout.body;
-    TRY(row_split(cells, file->layout.delimiter, &at, file->text->end));
-    for (int64_t column = 0;
-         file->array->names && column < cells->count && column < file->layout.width; column++)
-        if (file->roles[column] == READ && !*file->array->names[column] &&
-            !*row_cell(cells, column))
-            file->roles[column] = EMPTY;
-    return OCLA_OK;
-}
-
-static ocla_status drop_columns(table *file)
-{
-    io_array *array = file->array;
-    for (const char *const *wanted = file->options->ignored; wanted && *wanted; wanted++) {
-        int64_t column = 0;
-        if (io_find_column(array, *wanted, &column) != OCLA_OK)
-            return FAIL(OCLA_ERROR_ARGUMENT, "%s: %s", file->text->name, io_last_error());
-        file->roles[column] = IGNORED;
-    }
-    array->column_count = 0;
-    for (int64_t column = 0; column < file->layout.width; column++) {
-        if (array->names && file->roles[column] == READ)
-            array->names[array->column_count] = array->names[column];
-        else if (array->names)
-            free(array->names[column]);
-        if (file->roles[column] == READ)
-            array->places[array->column_count++] = column + 1;
-    }
-    return array->column_count
-               ? OCLA_OK
-               : FAIL(OCLA_ERROR_FILE, "%s: no column is left to read", file->text->name);
-}
-
-/* Splits the row at *at, of which a remark makes an empty one, and sets *start to it. */
-static ocla_status next_row(const table *file, row *cells, const char **at, const char *end,
-                            const char **start)
+ocla_status next_row(const table *file, row *cells, const char **at, const char *end,
+                     const char **start)
 {
     *start = *at;
     if (is_remark(*at, end))
@@ -143,91 +20,9 @@ static ocla_status next_row(const table *file, row *cells, const char **at, cons
     return OCLA_OK;
 }
 
-static bool body_holds(const table *file, char c)
+bool body_holds(const table *file, char c)
 {
     return memchr(file->layout.body, c, (size_t)(file->text->end - file->layout.body)) != NULL;
-}
-
-/* What the cells have shown of the notation so far. */
-typedef struct evidence {
-    const char *doubt; /* the first row with a cell like 1,234, which has two readings */
-    io_excerpt doubtful;
-} evidence;
-
-static void weigh_cell(table *file, const char *cell, const char *start, evidence *seen)
-{
-    double real = 0;
-    const bool point = cell_fits(cell, (notation){'.', true}),
-               comma = cell_fits(cell, (notation){',', true});
-    if (!point && !comma)
-        return;
-    const char decimal = point ? '.' : ',';
-    if (!file->options->dtype && !cell_read(cell, (notation){decimal, true}, OCLA_F64, &real))
-        file->array->dtype = OCLA_C128;
-    if (point != comma) {
-        if (!file->style.decimal)
-            file->style.decimal = decimal;
-        file->style.grouped |= !cell_fits(cell, (notation){decimal, false});
-    } else if (!seen->doubt && strpbrk(cell, file->layout.delimiter == ';' ? ".," : ",")) {
-        *seen = (evidence){start, io_excerpt_of(cell, strlen(cell))};
-    }
-}
-
-/* The first cell with one reading sets the decimal mark, and one like 1,234.5 shows that thousands
- * are separated. Where no cell has a comma the mark is a point, except among semicolons. */
-static ocla_status choose_notation(table *file, row *cells)
-{
-    enum { SAMPLE_BYTES = 1 << 14 };
-    const char delimiter = file->layout.delimiter;
-    file->style = (notation){file->options->decimal, file->options->decimal != 0};
-    const bool commas = (delimiter != ',' || body_holds(file, '"')) && body_holds(file, ',');
-    if (!file->style.decimal && !commas && !(delimiter == ';' && body_holds(file, '.')))
-        file->style.decimal = '.';
-    evidence seen = {0};
-    for (const char *at = file->layout.body, *start = at;
-         at < file->text->end && (!file->style.decimal || at - file->layout.body < SAMPLE_BYTES);) {
-        TRY(next_row(file, cells, &at, file->text->end, &start));
-        for (int64_t column = 0; column < cells->count && column < file->layout.width; column++)
-            if (file->roles[column] == READ)
-                weigh_cell(file, row_cell(cells, column), start, &seen);
-    }
-    if (!file->style.decimal && seen.doubt)
-        return FAIL_AT(
-            file->text, seen.doubt,
-            "in \"%s\" the mark may be a decimal one or separate thousands; " DECIMAL_ADVICE,
-            seen.doubtful.text);
-    if (!file->style.decimal)
-        file->style.decimal = '.';
-    return OCLA_OK;
-}
-
-/* With no header above them, rows like 1,05 and -0,5 are more likely one number each than two. So
- * are any such rows below a header of one name. */
-static ocla_status check_lone_commas(const table *file)
-{
-    const layout *found = &file->layout;
-    if (found->delimiter != ',' || found->width != 2 || found->header || file->options->delimiter ||
-        file->options->decimal || file->options->header_line)
-        return OCLA_OK;
-    const char *end = file->text->end, *suspect = NULL;
-    for (const char *at = file->text->begin; at < found->body; at = next_line(at, end))
-        if (!at_line_end(at, end) && !is_remark(at, end))
-            suspect = found->body;
-    for (const char *at = found->body; at < end; at = next_line(at, end)) {
-        const char *last = line_end(at, end), *comma = memchr(at, ',', (size_t)(last - at));
-        double value = 0;
-        if (at < last && decimal_read_real(at, last, ',', &value) != last)
-            return OCLA_OK;
-        if (!suspect && comma &&
-            ((last - comma > 2 && comma[1] == '0') ||
-             (comma - at == 2 && at[0] == '-' && at[1] == '0')))
-            suspect = at;
-    }
-    if (!suspect)
-        return OCLA_OK;
-    return FAIL_AT(file->text, suspect,
-                   "\"%s\" may be one number or two; pass --decimal comma or --delimiter comma",
-                   io_excerpt_of(suspect, (size_t)(line_end(suspect, end) - suspect)).text);
 }
 
 static ocla_status bad_cell(const table *file, const char *start, int64_t kept, const char *cell)
@@ -408,10 +203,7 @@ static ocla_status read_with(table *file, row *cells)
 {
     file->array->dtype = file->options->dtype ? widest_of_kind(file->options->dtype) : OCLA_F64;
     TRY(survey_table(file->text, file->options, cells, &file->layout));
-    TRY(check_lone_commas(file));
-    TRY(list_columns(file, cells));
-    TRY(find_gaps(file, cells));
-    TRY(drop_columns(file));
+    TRY(choose_columns(file, cells));
     TRY(choose_notation(file, cells));
     TRY(read_body(file));
     return check_last_row(file, cells);
