@@ -33,6 +33,7 @@ Test(table, with_a_header_as_people_save_it)
         "Trial 7\nRun on 2024-01-02, by \"us\"\n\nx,y\n\n1.5,-2\n,\n1234.25,4\n   \n5,6\n\n,\n",
         ",,,\n,Title,,\n,,,\n,x,y,\n,1.5,-2,\n,1234.25,4,\n,5,6,\n",
         "x,y\n[m],(kg)\n1.5,-2\n1234.25,4\n5,6\n",
+        "x,y\n-,kg\n1.5,-2\n1234.25,4\n5,6\n",
         "x,,y\n1.5,,-2\n1234.25,,4\n5,,6\n",
         "# made by numpy\n# x y\n1.5e+00 -2.0E0\n# a note\n1.23425D3 4.\n5 6\n",
         "Count: 3\nData:  x  y\n 1.5 -2\n 1234.25 4\n 5 6\n",

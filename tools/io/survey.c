@@ -17,7 +17,7 @@ typedef struct sampled_row {
     const char *start;
     int64_t count, listed, margin, filled, numbers;
     bool like_values, malformed;
-    bool has_digits, all_units;
+    bool has_digits, has_units;
     bool delimited; /* a cell holds a tab or a semicolon, so this delimiter is doubtful */
 } sampled_row;
 
@@ -56,9 +56,11 @@ static bool resembles_number(const char *cell)
     return is_digit(*cell) || (leading_mark(cell, "\357\274") && (uint8_t)(cell[2] - 0x90) < 10);
 }
 
+/* Such as (kg) and [m/s], or a sign alone. */
 static bool is_unit(const char *cell)
 {
-    return !*cell || (strchr("[(", *cell) && strchr("])", cell[strlen(cell) - 1]));
+    return *cell && (io_find_word(cell, "-|%|$|" POUND_EURO_YEN) >= 0 ||
+                     (strchr("[(", *cell) && strchr("])", cell[strlen(cell) - 1])));
 }
 
 /* What pandas writes above an index and columns that have no names: ",0,1,2". */
@@ -75,8 +77,7 @@ static bool is_numbered_header(const row *cells)
 
 static sampled_row describe(const row *cells, const char *start, bool is_first)
 {
-    sampled_row facts = {start, cells->count, cells->listed, .malformed = cells->malformed,
-                         .all_units = true};
+    sampled_row facts = {start, cells->count, cells->listed, .malformed = cells->malformed};
     int64_t words = 0;
     for (int64_t column = 0; column < cells->count; column++) {
         const char *cell = row_cell(cells, column);
@@ -84,7 +85,7 @@ static sampled_row describe(const row *cells, const char *start, bool is_first)
         facts.margin += facts.filled == 0;
         facts.delimited |= strpbrk(cell, "\t;") != NULL;
         facts.has_digits |= strpbrk(cell, "0123456789") != NULL;
-        facts.all_units &= is_unit(cell);
+        facts.has_units |= is_unit(cell);
         if (cell_is_number(cell))
             facts.numbers++;
         else
@@ -215,10 +216,10 @@ static ocla_status find_header(const io_text *text, const sample *rows, row *cel
      * one number, be a faulty one. */
     const bool stacked =
         first - rows->rows >= 2 && !first[-2].like_values && first[-2].count == found->width;
-    if (stacked && first[-1].has_digits && !first[-1].all_units && typical->numbers == 1)
+    if (stacked && first[-1].has_digits && !first[-1].has_units && typical->numbers == 1)
         first--;
     found->body = first->start;
-    if (stacked && first[-1].all_units && first - rows->rows >= 2)
+    if (stacked && first[-1].has_units && first - rows->rows >= 2)
         first--;
     if (first > rows->rows)
         TRY(try_header(text, first[-1].start, typical, cells, found));
