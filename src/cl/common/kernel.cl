@@ -3,6 +3,11 @@
 #ifndef COMMON_KERNEL_CL
 #define COMMON_KERNEL_CL
 
+/* Conditions on defines are how kernels specialise. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#endif
+
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")

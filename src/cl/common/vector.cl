@@ -8,7 +8,8 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
-#if IS_COMPLEX || IS_INTEGER || !IS_BUILT_IN
+#if defined LANES /* the launcher chose */
+#elif IS_COMPLEX || IS_INTEGER || !IS_BUILT_IN
 #define LANES 1
 #elif VECTOR_BYTES / REAL_BYTES == 16
 #define LANES 16

@@ -2,7 +2,7 @@
 #ifndef PLAN_TRAITS_H
 #define PLAN_TRAITS_H
 
-#include <oclinalg/context.h>
+#include "plan/profile.h"
 
 /* No work-item of a GPU-style kernel runs more loop iterations than this in one launch, counting
  * all its loops. llvmpipe cuts loops short at 65535, and display watchdogs kill long kernels. */
@@ -17,6 +17,7 @@ typedef struct device_traits {
     int vector_bytes;   /* 16, 32 or 64 */
     int64_t local_memory, max_allocation;
     ocla_route route;
+    device_profile profile;
 } device_traits;
 
 /* The group size that suits most kernels: 1 for the CPU style, else up to 256. */

@@ -5,6 +5,7 @@
 #include "runtime/devices.h"
 #include "runtime/options.h"
 #include "runtime/probe.h"
+#include "runtime/profile_store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,11 +57,11 @@ ocla_status context_finish(ocla_context *context)
     return OCLA_OK;
 }
 
-static device_traits choose_traits(const ocla_device_info *info, const ocla_options *options)
+static device_traits choose_traits(const ocla_device_info *info, const ocla_options *options,
+                                   const device_profile *profile)
 {
-    const bool suits_cpu_kernels = info->type == OCLA_DEVICE_CPU && !strstr(info->name, "llvmpipe");
     return (device_traits){
-        .cpu_kernels = options->kernels == OCLA_KERNELS_AUTO ? suits_cpu_kernels
+        .cpu_kernels = options->kernels == OCLA_KERNELS_AUTO ? profile->cpu_kernels
                                                              : options->kernels == OCLA_KERNELS_CPU,
         .compute_units = (int)max64(info->compute_units, 1),
         .max_group_size = (int)power_of_two_below(info->max_group_size),
@@ -68,6 +69,8 @@ static device_traits choose_traits(const ocla_device_info *info, const ocla_opti
         .local_memory = (int64_t)info->local_memory,
         .max_allocation = (int64_t)info->max_allocation,
         .route = options->route,
+        .tensor_cores = profile->tensor_cores && options->vendor_instructions != OCLA_VENDOR_OFF,
+        .profile = *profile,
     };
 }
 
@@ -120,7 +123,9 @@ static ocla_status start(ocla_context *context, cl_command_queue queue, const oc
         return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
     TRY(queue ? adopt_queue(context, queue) : create_queue(context));
     context->options.device = NULL;
-    context->traits = choose_traits(&context->info, &context->options);
+    device_profile profile;
+    TRY(profile_load(&context->info, &profile));
+    context->traits = choose_traits(&context->info, &context->options, &profile);
     bool hardware_f64 = false;
     if (context->options.fp64 != OCLA_FP64_EMULATE)
         TRY(probe_fp64(context, &hardware_f64));

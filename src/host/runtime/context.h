@@ -25,6 +25,7 @@ struct ocla_context {
     void (*on_close)(ocla_context *context);
     int call_depth;
     bool rehearsing;
+    uint32_t tensor_cores_tested, tensor_cores_passed; /* a bit for each dtype */
     ocla_counters counters;
     buffer_table buffers;
     block_cache blocks;

@@ -1,0 +1,222 @@
+/* Products that memory bounds: matrix times vector, thin shapes and batches of tiny matrices.
+ *
+ * A work-item sums ITEM_M x ITEM_N vectors straight from global memory. With B_ALONG_K the lanes
+ * of a vector are neighbouring terms of one sum; otherwise they are neighbouring columns. With
+ * TEAMS, `team` work-items, `team_gap` apart, share the terms of their sums. Without HAS_A every
+ * element of A is 1, which adds up the splits of another product. */
+#include "product/operands.cl"
+
+#define RESULTS (ITEM_M * ITEM_N)
+#if B_ALONG_K
+#define WIDTH 1 /* columns in one vector */
+#define DEPTH LANES
+typedef scalar result;
+#define result_add s_add
+#define result_of v_total
+#else
+#define WIDTH LANES
+#define DEPTH (A_CONTIGUOUS ? LANES : 1)
+typedef vec result;
+#define result_add v_add
+#define result_of(sum) (sum)
+#endif
+
+typedef struct {
+    global const void *a, *b;
+    long row[ITEM_M], column[ITEM_N][WIDTH];
+} item_inputs;
+
+/* The column in a vector's first lane. A contiguous vector that would pass the edge moves back. */
+INLINE long first_column(const product_shape *shape, long wanted)
+{
+    return B_CONTIGUOUS ? min(wanted, shape->size[GROUP_N] - WIDTH) : wanted;
+}
+
+INLINE void aim(const product_shape *shape, const product_tile *tile, item_inputs *in)
+{
+    UNROLL
+    for (int i = 0; i < ITEM_M; i++) {
+        const long m = min(tile->first[GROUP_M] + i, shape->size[GROUP_M] - 1);
+        in->row[i] = tile->origin[OPERAND_A] + locate(shape, GROUP_M, m).at[OPERAND_A];
+    }
+    UNROLL
+    for (int j = 0; j < ITEM_N; j++) {
+        const long first = first_column(shape, tile->first[GROUP_N] + j * WIDTH);
+        UNROLL
+        for (int lane = 0; lane < (B_CONTIGUOUS ? 1 : WIDTH); lane++) {
+            const long n = min(first + lane, shape->size[GROUP_N] - 1);
+            in->column[j][lane] = tile->origin[OPERAND_B] + locate(shape, GROUP_N, n).at[OPERAND_B];
+        }
+    }
+}
+
+/* LANES terms of one row or column, from k on, with 0 for those past the first `count`. */
+INLINE vec load_terms(const product_shape *shape, const int operand, const bool whole,
+                      global const void *base, long line, long k, int count)
+{
+    if (whole)
+        return load_run(shape, operand, base, line + locate(shape, GROUP_K, k).at[operand]);
+    vec_lanes terms;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) {
+        const long at = line + locate(shape, GROUP_K, k + lane).at[operand];
+        terms.lane[lane] = lane < count ? load_one(shape, operand, base, at) : S(0);
+    }
+    return terms.whole;
+}
+
+/* Adds the first `count` of the DEPTH terms from k on. `whole` says that it is all of them. */
+INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k, const bool whole,
+                      int count, vec sums[ITEM_M][ITEM_N])
+{
+    vec from_a[ITEM_M];
+    UNROLL
+    for (int i = 0; i < ITEM_M; i++) {
+        if (!HAS_A)
+            from_a[i] = v_splat(S(1));
+        else if (DEPTH == 1)
+            from_a[i] = v_splat(load_one(shape, OPERAND_A, in->a,
+                                         in->row[i] + locate(shape, GROUP_K, k).at[OPERAND_A]));
+        else
+            from_a[i] =
+                load_terms(shape, OPERAND_A, whole && A_CONTIGUOUS, in->a, in->row[i], k, count);
+    }
+    UNROLL
+    for (int step = 0; step < (B_ALONG_K ? 1 : DEPTH); step++) {
+        const long depth = locate(shape, GROUP_K, k + step).at[OPERAND_B];
+        UNROLL
+        for (int j = 0; j < ITEM_N; j++) {
+            vec_lanes from_b;
+            if (B_ALONG_K) {
+                from_b.whole = load_terms(shape, OPERAND_B, whole && B_CONTIGUOUS, in->b,
+                                          in->column[j][0], k, count);
+            } else if (B_CONTIGUOUS) {
+                from_b.whole = load_run(shape, OPERAND_B, in->b, in->column[j][0] + depth);
+            } else {
+                UNROLL
+                for (int lane = 0; lane < WIDTH; lane++)
+                    from_b.lane[lane] =
+                        load_one(shape, OPERAND_B, in->b, in->column[j][lane] + depth);
+            }
+            UNROLL
+            for (int i = 0; i < ITEM_M; i++) {
+                const vec factor =
+                    B_ALONG_K || DEPTH == 1 ? from_a[i] : v_splat(lane_of(from_a[i], step));
+                sums[i][j] = HAS_A ? v_mad(factor, from_b.whole, sums[i][j])
+                                   : v_add(from_b.whole, sums[i][j]);
+            }
+        }
+    }
+}
+
+INLINE void write_result(const product_shape *shape, global void *out, long row, long wanted,
+                         result sum, scalar alpha, scalar beta)
+{
+    const long columns = shape->size[GROUP_N];
+#if B_ALONG_K
+    if (wanted < columns)
+        update_one(shape, out, row + locate(shape, GROUP_N, wanted).at[OPERAND_OUT], sum, alpha,
+                   beta);
+#else
+    if (OUT_CONTIGUOUS && wanted + WIDTH <= columns) {
+        update_run(shape, out, row + locate(shape, GROUP_N, wanted).at[OPERAND_OUT], sum, alpha,
+                   beta);
+    } else if (CPU_KERNELS || !OUT_CONTIGUOUS) {
+        const long first = first_column(shape, wanted);
+#if !CPU_KERNELS
+        UNROLL
+#endif
+        for (int lane = 0; lane < WIDTH; lane++)
+            if (first + lane >= wanted && first + lane < columns)
+                update_one(shape, out, row + locate(shape, GROUP_N, first + lane).at[OPERAND_OUT],
+                           lane_of(sum, lane), alpha, beta);
+    }
+#endif
+}
+
+/* Leaves a team's totals in its first member. */
+INLINE void add_up_team(result totals[RESULTS], local result *scratch, int seat, int member,
+                        int team, int team_gap)
+{
+    int apart = team / 2;
+    do {
+        const int pair = member & (apart - 1);
+        local result *post =
+            scratch + (team_gap == 1 ? seat * apart + pair : pair * team_gap + seat);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLL
+        for (int i = 0; i < RESULTS; i++)
+            if (member - pair == apart)
+                post[i * GROUP_SIZE / 2] = totals[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLL
+        for (int i = 0; i < RESULTS; i++)
+            if (member < apart)
+                totals[i] = result_add(totals[i], post[i * GROUP_SIZE / 2]);
+        apart /= 2;
+    } while (apart > 0);
+}
+
+/* One member's share of a tile's sums. */
+INLINE void add_up_share(const product_shape *shape, const product_tile *tile, global const void *a,
+                         global const void *b, int member, int team, result totals[RESULTS])
+{
+    item_inputs in;
+    in.a = a;
+    in.b = b;
+    aim(shape, tile, &in);
+    vec sums[ITEM_M][ITEM_N];
+    UNROLL
+    for (int i = 0; i < RESULTS; i++)
+        sums[i / ITEM_N][i % ITEM_N] = v_splat(S(0));
+    const int terms = (int)(tile->k_end - tile->k_first);
+    int k = member * DEPTH;
+#if !CPU_KERNELS && IS_BUILT_IN && ITEM_M == 1
+    _Pragma("unroll 4")
+#endif
+        for (; k + DEPTH <= terms; k += team * DEPTH)
+            add_terms(shape, &in, tile->k_first + k, true, DEPTH, sums);
+    if (B_ALONG_K && DEPTH > 1 && k < terms)
+        add_terms(shape, &in, tile->k_first + k, false, terms - k, sums);
+    UNROLL
+    for (int i = 0; i < RESULTS; i++)
+        totals[i] = result_of(sums[i / ITEM_N][i % ITEM_N]);
+}
+
+INLINE void write_tile(const product_shape *shape, const product_tile *tile, global void *out,
+                       const result totals[RESULTS], scalar alpha, scalar beta)
+{
+    UNROLL
+    for (int i = 0; i < ITEM_M; i++) {
+        const long m = tile->first[GROUP_M] + i;
+        const long row = tile->origin[OPERAND_OUT] + locate(shape, GROUP_M, m).at[OPERAND_OUT];
+        UNROLL
+        for (int j = 0; j < ITEM_N; j++)
+            if (m < shape->size[GROUP_M])
+                write_result(shape, out, row, tile->first[GROUP_N] + j * WIDTH,
+                             totals[i * ITEM_N + j], alpha, beta);
+    }
+}
+
+KERNEL product(PRODUCT_PARAMETERS, int team, int team_gap, int tiles_per_item)
+{
+    result totals[RESULTS];
+#if TEAMS && GROUP_SIZE > 1
+    local result scratch[RESULTS * GROUP_SIZE / 2];
+    const int member = local_index() / team_gap & (team - 1);
+    const int seat = team_gap == 1 ? local_index() / team : local_index() & (team_gap - 1);
+    const long index = group_index() * (GROUP_SIZE / team) + seat;
+    const product_tile tile = FIND_TILE(min(index, shape.tile_count - 1));
+    add_up_share(&shape, &tile, a, b, member, team, totals);
+    add_up_team(totals, scratch, seat, member, team, team_gap);
+    if (member == 0 && index < shape.tile_count)
+        write_tile(&shape, &tile, out, totals, alpha, beta);
+#else
+    const int turns = CPU_KERNELS ? tiles_per_item : 1;
+    for (int turn = 0; turn < turns && item_index() * turns + turn < shape.tile_count; turn++) {
+        const product_tile tile = FIND_TILE(item_index() * turns + turn);
+        add_up_share(&shape, &tile, a, b, 0, 1, totals);
+        write_tile(&shape, &tile, out, totals, alpha, beta);
+    }
+#endif
+}

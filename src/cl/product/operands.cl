@@ -1,0 +1,136 @@
+/* What all product kernels share: finding a tile, and reading and writing runs of LANES elements.
+ *
+ * FLAT says that M, N and the batch have one axis each at most, and FLAT_K the same of K.
+ * A_CONTIGUOUS, B_CONTIGUOUS and OUT_CONTIGUOUS say that an operand's runs are whole vectors. */
+#ifndef PRODUCT_OPERANDS_CL
+#define PRODUCT_OPERANDS_CL
+
+#include "common/storage.cl"
+#include "common/vector.cl"
+#include "common/walk.cl"
+#include "shared/product.h"
+
+#define PRODUCT_PARAMETERS                                                                        \
+    global void *out, long out_offset, global const void *a, long a_offset, global const void *b, \
+        long b_offset, const product_shape shape, scalar alpha, scalar beta
+
+/* Only the CPU style has vectors that are not aligned. */
+#if CPU_KERNELS
+#define RUN_AT(pointer) VEC_AT(global, pointer)
+#define HALF_RUN(verb) JOIN(verb##_half, LANES)
+#else
+#define RUN_AT(pointer) (*(global vec *)(pointer))
+#define HALF_RUN(verb) JOIN(verb##a_half, LANES)
+#endif
+
+INLINE walk_position locate(const product_shape *shape, const int group, long index)
+{
+    walk_position position = {{0, 0, 0}};
+    if (!(group == GROUP_K ? FLAT_K : FLAT)) {
+        _Pragma("unroll 1") for (int i = group ? shape->inner_end[group - 1] : 0;
+                                 i < shape->inner_end[group]; i++)
+        {
+            const long outer = walk_divide(index, &shape->inner[i]);
+            const long step = index - outer * shape->inner[i].extent;
+            position.at[0] += step * shape->inner[i].stride[0];
+            position.at[1] += step * shape->inner[i].stride[1];
+            position.at[2] += step * shape->inner[i].stride[2];
+            index = outer;
+        }
+    }
+    position.at[0] += index * shape->outer_stride[group][0];
+    position.at[1] += index * shape->outer_stride[group][1];
+    position.at[2] += index * shape->outer_stride[group][2];
+    return position;
+}
+
+typedef struct {
+    long first[2]; /* m and n. The last band of tiles may hold some that start past M */
+    long batch, k_first, k_end;
+    long origin[WALK_OPERANDS]; /* where each operand's matrix starts */
+} product_tile;
+
+#define FIND_TILE(index) find_tile(&shape, index, a_offset, b_offset, out_offset)
+
+INLINE product_tile find_tile(const product_shape *shape, long index, long a_offset, long b_offset,
+                              long out_offset)
+{
+    const long split = walk_divide(index, &shape->per_split);
+    const walk_position place =
+        walk_locate(shape->tiles, PRODUCT_TILE_AXES, index - split * shape->per_split.extent);
+    const walk_position batch = locate(shape, GROUP_BATCH, place.at[2]);
+    product_tile tile;
+    tile.first[0] = place.at[0];
+    tile.first[1] = place.at[1];
+    tile.batch = place.at[2];
+    tile.k_first = min(shape->k_first + split * shape->k_chunk, shape->k_end);
+    tile.k_end = min(tile.k_first + shape->k_chunk, shape->k_end);
+    tile.origin[OPERAND_A] = a_offset + batch.at[OPERAND_A];
+    tile.origin[OPERAND_B] = b_offset + batch.at[OPERAND_B];
+    tile.origin[OPERAND_OUT] = out_offset + batch.at[OPERAND_OUT] + split * shape->split_stride;
+    return tile;
+}
+
+INLINE scalar load_one(const product_shape *shape, const int operand, global const void *base,
+                       long at)
+{
+    const int dtype = operand == OPERAND_A ? A_DTYPE : operand == OPERAND_B ? B_DTYPE : OUT_DTYPE;
+    return s_conj_if(shape->conjugates >> operand & 1, load_element(dtype, base, at));
+}
+
+/* LANES neighbours in memory. */
+INLINE vec load_run(const product_shape *shape, const int operand, global const void *base, long at)
+{
+#if LANES > 1
+    const int dtype = operand == OPERAND_A ? A_DTYPE : operand == OPERAND_B ? B_DTYPE : OUT_DTYPE;
+    if (dtype == DTYPE)
+        return RUN_AT((global scalar *)base + at);
+#if DTYPE == F32
+    if (dtype == F16)
+        return HALF_RUN(vload)(0, (global const half *)base + at);
+#endif
+#endif
+    vec_lanes run;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        run.lane[lane] = load_one(shape, operand, base, at + lane);
+    return run.whole;
+}
+
+INLINE scalar lane_of(vec run, const int lane)
+{
+    vec_lanes parts;
+    parts.whole = run;
+    return parts.lane[lane];
+}
+
+/* out = alpha sum + beta out, which with beta = 0 does not read the output. */
+INLINE void update_one(const product_shape *shape, global void *out, long at, scalar sum,
+                       scalar alpha, scalar beta)
+{
+    scalar value = s_times(alpha, sum);
+    if (!s_is_zero(beta))
+        value = s_add(value, s_times(beta, load_one(shape, OPERAND_OUT, out, at)));
+    store_element(OUT_DTYPE, out, at, s_conj_if(shape->conjugates >> OPERAND_OUT & 1, value));
+}
+
+INLINE void update_run(const product_shape *shape, global void *out, long at, vec sum, scalar alpha,
+                       scalar beta)
+{
+#if LANES > 1 && (OUT_DTYPE == DTYPE || OUT_DTYPE == F16)
+    vec value = v_mul(v_splat(alpha), sum);
+    if (!s_is_zero(beta))
+        value = v_mad(v_splat(beta), load_run(shape, OPERAND_OUT, out, at), value);
+#if OUT_DTYPE == F16
+    HALF_RUN(vstore)(value, 0, (global half *)out + at);
+#else
+    RUN_AT((global scalar *)out + at) = value;
+#endif
+#else
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        update_one(shape, out, at + lane, lane_of(sum, lane), alpha, beta);
+#endif
+}
+
+#endif

@@ -1,0 +1,250 @@
+/* The f32 and f16 products on Hopper's wgmma. Two warpgroups take 64 rows each. A goes from global
+ * memory to registers, and packed B to local memory by bulk copies.
+ *
+ * An f32 is the exact sum of three bf16 pieces, and six of the nine products of pieces matter.
+ * The tensor cores truncate as they add, so they sum only TILE_K terms, smallest products first,
+ * and those sums are added with rounding. A tile with values that this would not serve as well as
+ * a plain loop does is left unwritten and marked in `refused`, for tiled.cl to compute.
+ *
+ * Instructions behind //90a are enabled by the second build that runtime/compile.h describes. */
+#include "product/lines.cl"
+#include "product/pieces.cl"
+
+#define HALVES (TILE_N / 128)
+#define ELEMENT_BYTES (SPLITS_VALUES ? 4 : 2)
+#define PER_LOAD (16 / ELEMENT_BYTES)
+#if SPLITS_VALUES
+#define INPUT_TYPES "bf16.bf16"
+#else
+#define INPUT_TYPES "f16.f16"
+#endif
+
+#define SUMS_8(i)                                                                              \
+    "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3]), "+f"(sums[i + 4]), \
+        "+f"(sums[i + 5]), "+f"(sums[i + 6]), "+f"(sums[i + 7])
+
+/* Starts sums = rows block, or += if `add`, over 16 terms. `address` is that of the first term. */
+INLINE void multiply(float *sums, const uint *rows, uint address, int add)
+{
+    const ulong stride_of_8_columns = 1024 / 16, swizzle_128 = 1;
+    const ulong descriptor =
+        (address & 0x3ffff) / 16 | 1UL << 16 | stride_of_8_columns << 32 | swizzle_128 << 62;
+    PTX("{ .reg .pred add; setp.ne.b32 add, %69, 0;\n"
+        "//90a wgmma.mma_async.sync.aligned.m64n128k16.f32." INPUT_TYPES " {"
+        "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
+        "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
+        "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
+        "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+        "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0;\n}"
+        : SUMS_8(0), SUMS_8(8), SUMS_8(16), SUMS_8(24), SUMS_8(32), SUMS_8(40), SUMS_8(48),
+          SUMS_8(56)
+        : "r"(rows[0]), "r"(rows[1]), "r"(rows[2]), "r"(rows[3]), "l"(descriptor), "r"(add));
+}
+
+/* The ring of stages. Each has a barrier that its copy completes and one that the warps do. */
+typedef struct {
+    uint stages, filled, drained; /* local addresses */
+    global const char *source;
+} ring;
+
+INLINE void wait_for(uint barrier_address, int parity)
+{
+    uint done = 0;
+    _Pragma("unroll 1") for (int tries = 0; !done; tries++)
+    {
+        if (tries > 1 << 22)
+            PTX("trap;"); /* fail rather than hang the card */
+        PTX("{ .reg .pred done; mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;"
+            " selp.u32 %0, 1, 0, done; }"
+            : "=r"(done)
+            : "r"(barrier_address), "r"(parity)
+            : "memory");
+    }
+}
+
+INLINE void ring_open(const ring *r)
+{
+    for (int s = 0; s < STAGES; s++) {
+        PTX("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(r->filled + 8 * s));
+        PTX("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(r->drained + 8 * s),
+            "n"(GROUP_SIZE / 32));
+    }
+    PTX("fence.proxy.async;" ::: "memory");
+}
+
+INLINE void ring_fill(const ring *r, uint turn)
+{
+    const uint s = turn % STAGES;
+    wait_for(r->drained + 8 * s, turn / STAGES % 2 ^ 1);
+    PTX("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3;"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
+        :
+        : "r"(r->filled + 8 * s), "r"(r->stages + s * STAGE_BYTES),
+          "l"(r->source + (long)turn * STAGE_BYTES), "n"(STAGE_BYTES)
+        : "memory");
+}
+
+/* A lane's share of TILE_K terms: from each of its two rows, four loads of 16 bytes, 64 apart.
+ * `left` terms exist from its first on, and the rest become 0. `term_stride` is in bytes. */
+INLINE void load_rows(global const char *rows[2], long term_stride, const bool whole, int left,
+                      uint words[2][16])
+{
+    UNROLL
+    for (int i = 0; i < 8; i++) {
+        const int first = i / 2 * 4 * PER_LOAD;
+        uint *to = words[i % 2] + i / 2 * 4;
+#if A_CONTIGUOUS
+        const uint4 run =
+            whole || first < left ? *(global const uint4 *)(rows[i % 2] + i / 2 * 64) : 0;
+        to[0] = run.x, to[1] = run.y, to[2] = run.z, to[3] = run.w;
+#endif
+        UNROLL
+        for (int w = 0; w < 4; w++) {
+            const int term = first + w * PER_LOAD / 4;
+            if (!whole && term >= left)
+                to[w] = 0;
+            else if (!A_CONTIGUOUS)
+                to[w] = *(global const uint *)(rows[i % 2] + term * term_stride);
+            else if (!whole && !SPLITS_VALUES && term + 1 == left)
+                to[w] &= 0xffff;
+        }
+    }
+}
+
+/* Turns the loaded words into wgmma's registers: four for each 16 terms of each block. */
+INLINE void make_fragments(uint words[2][16], uint fragments[][16], uint *smallest)
+{
+    UNROLL
+    for (int i = 0; i < 16; i++) {
+        const uint *row = words[i % 2];
+#if SPLITS_VALUES
+        float x = as_float(row[i / 2 * 2]), y = as_float(row[i / 2 * 2 + 1]);
+        *smallest = min(*smallest, min(smallness(x), smallness(y)));
+        UNROLL
+        for (int piece = 0; piece < 3; piece++)
+            fragments[piece][i] = take_pieces(&x, &y);
+        PTX("" : "+r"(fragments[0][i]), "+r"(fragments[1][i]), "+r"(fragments[2][i]));
+#else
+        PTX("mov.b32 %0, %1;" : "=r"(fragments[0][i]) : "r"(row[i / 2]));
+        PTX("mov.b32 %0, %1;" : "=r"(fragments[1][i]) : "r"(row[8 + i / 2]));
+#endif
+    }
+}
+
+INLINE void add_stage(uint fragments[][16], uint stage, float *partial, float sums[HALVES][64])
+{
+    PTX("bar.warp.sync -1;\n//90a wgmma.fence.sync.aligned;" ::: "memory");
+#if SPLITS_VALUES
+    const int of_a[] = {0, 1, 2, 0, 1, 0}, of_b[] = {2, 1, 0, 1, 0, 0};
+    UNROLL
+    for (int i = 0; i < 24; i++)
+        multiply(partial, fragments[of_a[i / 4]] + i % 4 * 4,
+                 stage + of_b[i / 4] * BLOCK_BYTES + i % 4 * 32, i > 0);
+#else
+    UNROLL
+    for (int i = 0; i < 16; i++)
+        multiply(sums[i % 2], fragments[i / 8] + i / 2 % 4 * 4,
+                 stage + (i % 2 * 2 + i / 8) * BLOCK_BYTES + i / 2 % 4 * 32, 1);
+#endif
+    PTX("//90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+}
+
+/* Whether a plain loop might do better for this warp: some piece, or some product of pieces, comes
+ * near the subnormals, or a sum is near overflow or not finite, as it is after any such input. */
+INLINE bool needs_plain_loop(uint least_of_a, global const uint *least, int count,
+                             const float *sums)
+{
+    uint least_of_b = UINT_MAX;
+    for (int i = local_index() % 32; i < count; i += 32)
+        least_of_b = min(least_of_b, least[i]);
+    const int a_exponent = (int)(least_of_a >> 24) - 127;
+    const int b_exponent = (int)(warp_least(least_of_b) >> 24) - 127;
+    bool needed = min(min(a_exponent, b_exponent), a_exponent + b_exponent) < -102;
+    UNROLL
+    for (int i = 0; i < 64; i++)
+        needed |= !(fabs(sums[i]) < 0x1p120f);
+    return needed;
+}
+
+KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, global int *refused,
+               long refused_offset)
+{
+    local char storage[STAGES * STAGE_BYTES + 1024];
+    local ulong barriers[2 * STAGES];
+    local long2 table[LINE_TABLE_SIZE];
+    const tile_lines lines = {&shape, FIND_TILE(group_index()), table};
+    if (lines.tile.first[GROUP_M] >= shape.size[GROUP_M])
+        return;
+    const uint me = local_index(), t = me % 4, row = me / 32 * 16 + me / 4 % 8;
+    const int terms = (int)(lines.tile.k_end - lines.tile.k_first);
+    const uint turns = (terms + TILE_K - 1) / TILE_K;
+    const long first_stage =
+        stage_index(&shape, lines.tile.batch, lines.tile.first[GROUP_N], lines.tile.k_first);
+    const ring r = {((uint)(size_t)storage + 1023) & ~1023u, (uint)(size_t)barriers,
+                    (uint)(size_t)(barriers + STAGES),
+                    (global const char *)b + first_stage * STAGE_BYTES};
+    if (me == 0) {
+        ring_open(&r);
+        for (uint turn = 0; turn < min(turns, STAGES - 1u); turn++)
+            ring_fill(&r, turn);
+    }
+    tabulate_lines(&lines);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const long term_stride =
+        (A_CONTIGUOUS ? 1 : shape.outer_stride[GROUP_K][OPERAND_A]) * ELEMENT_BYTES;
+    global const char *rows[2];
+    UNROLL
+    for (int i = 0; i < 2; i++)
+        rows[i] = (global const char *)a +
+                  input_line(&lines, OPERAND_A, row + 8 * i) * ELEMENT_BYTES +
+                  (lines.tile.k_first + t * PER_LOAD) * term_stride;
+    uint words[2][16], smallest = UINT_MAX;
+    load_rows(rows, term_stride, false, terms - t * PER_LOAD, words);
+    float sums[HALVES][64] = {0}, partial[64] = {0};
+    for (uint turn = 0; turn < turns; turn++) {
+        uint fragments[SPLITS_VALUES ? 3 : 2][16];
+        make_fragments(words, fragments, &smallest);
+        const int left = terms - (turn + 1) * TILE_K;
+        rows[0] += TILE_K * term_stride;
+        rows[1] += TILE_K * term_stride;
+        if (left >= TILE_K)
+            load_rows(rows, term_stride, true, left, words);
+        else
+            load_rows(rows, term_stride, false, left - t * PER_LOAD, words);
+        wait_for(r.filled + 8 * (turn % STAGES), turn / STAGES % 2);
+        add_stage(fragments, r.stages + turn % STAGES * STAGE_BYTES, partial, sums);
+        if (me % 32 == 0)
+            PTX("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(r.drained + 8 * (turn % STAGES))
+                : "memory");
+        if (me == 0 && turn + STAGES - 1 < turns)
+            ring_fill(&r, turn + STAGES - 1);
+        UNROLL
+        for (int i = 0; i < 64; i++) {
+#if SPLITS_VALUES
+            PTX("" : "+f"(partial[i]));
+            sums[0][i] += partial[i];
+#else
+            PTX("" : "+f"(sums[0][i]), "+f"(sums[1][i]));
+#endif
+        }
+    }
+
+#if SPLITS_VALUES
+    uint refuse =
+        needs_plain_loop(smallest, least + first_stage * PACKERS, turns * PACKERS, sums[0]);
+    PTX("{ .reg .pred any; setp.ne.u32 any, %0, 0; bar.red.or.pred any, 0, any;"
+        " selp.u32 %0, 1, 0, any; }"
+        : "+r"(refuse));
+    if (me == 0)
+        refused[group_index()] = refuse;
+    if (refuse)
+        return;
+#endif
+    UNROLL
+    for (int i = 0; i < HALVES * 64; i += 2) {
+        const float *pair = sums[i / 64] + i % 64;
+        write_sums(&lines, out, row + i % 4 * 4, i / 4 * 8 + 2 * t, 1, (float2)(pair[0], pair[1]),
+                   alpha, beta);
+    }
+}

@@ -1,0 +1,38 @@
+/* How a product is described to its kernels. */
+#ifndef SHARED_PRODUCT_H
+#define SHARED_PRODUCT_H
+
+#include "shared/walk.h"
+
+/* The groups of axes. An input's own group has the input's number. */
+#define GROUP_M 0
+#define GROUP_N 1
+#define GROUP_K 2
+#define GROUP_BATCH 3
+#define GROUP_COUNT 4
+
+#define OPERAND_A 0
+#define OPERAND_B 1
+#define OPERAND_OUT 2
+
+/* Room for axes beyond each group's outermost. */
+#define PRODUCT_INNER_AXES 9
+#define PRODUCT_TILE_AXES 4
+
+typedef struct product_shape {
+    int64_t size[2];                 /* of M and of N */
+    int64_t k_first, k_end, k_chunk; /* split s sums k_chunk terms from k_first + s k_chunk */
+    int64_t split_stride;            /* between the splits' outputs */
+    int64_t tile_count;              /* over all splits */
+    int32_t conjugates;              /* bit i: operand i is conjugated */
+    int32_t inner_end[GROUP_COUNT];  /* where each group's axes end in `inner` */
+    int32_t twist[2];                /* see operand_plan */
+    int32_t unused;
+    walk_axis per_split; /* its extent is the number of tiles in one split */
+    /* A walk from a tile's number to its first m, its first n, and its place in the batch. */
+    walk_axis tiles[PRODUCT_TILE_AXES];
+    int64_t outer_stride[GROUP_COUNT][WALK_OPERANDS];
+    walk_axis inner[PRODUCT_INNER_AXES];
+} product_shape;
+
+#endif

@@ -1,0 +1,63 @@
+/* Complex products as real ones, so that they reach the vector and tensor-core kernels. */
+#include "engines/product.h"
+
+#include "base/dtype.h"
+#include "engines/map.h"
+#include "layout/strides.h"
+
+/* Adds an innermost axis of extent 2 to a group. */
+static void add_pair(product *p, int group, int64_t in_a, int64_t in_b, int64_t in_out)
+{
+    walk *w = &p->groups[group];
+    for (int i = w->count++; i > 0; i--)
+        w->axes[i] = w->axes[i - 1];
+    w->axes[0] = (walk_axis){.extent = 2, .stride = {in_a, in_b, in_out}};
+    p->size[group] *= 2;
+}
+
+/* Replaces B by the two arrays alpha B and i alpha B, interleaved along K. */
+static ocla_status expand_b(call_scope *call, product *p, int64_t *pair_stride)
+{
+    const bool flip_all = p->operands[OPERAND_OUT].conjugate;
+    const double turn = p->operands[OPERAND_A].conjugate != flip_all ? -1 : 1;
+    const ocla_scalar alpha = {p->alpha.real, flip_all ? -p->alpha.imag : p->alpha.imag};
+    ocla_array from = product_view(p, OPERAND_B);
+    from.conjugate ^= flip_all;
+    const int64_t length = product_lay_out(p, OPERAND_B, GROUP_N, 1);
+    *pair_stride = product_run(p, GROUP_N, OPERAND_B);
+    for (int group = GROUP_K; group <= GROUP_BATCH; group++)
+        for (int i = 0; i < p->groups[group].count; i++)
+            p->groups[group].axes[i].stride[OPERAND_B] *= 2;
+    TRY(call_temporary(call, p->working, OCLA_SHAPE(2, length), &p->operands[OPERAND_B]));
+    ocla_array to = product_view(p, OPERAND_B);
+    TRY(map_combine(call, alpha, &from, OCLA_REAL(0), NULL, &to));
+    to.offset += *pair_stride;
+    return map_combine(call, OCLA_COMPLEX(-turn * alpha.imag, turn * alpha.real), &from,
+                       OCLA_REAL(0), NULL, &to);
+}
+
+/* (x + i y) b = x b + y (i b): so A's parts, as twice the terms, times B and i B, give the
+ * output's parts as twice the columns. Only the smaller input is copied. */
+ocla_status product_make_real(call_scope *call, product *p)
+{
+    if (p->size[GROUP_N] > 4 * p->size[GROUP_M])
+        product_swap(p);
+    if (p->operands[OPERAND_A].dtype != p->working)
+        TRY(product_relocate(call, p, OPERAND_A, GROUP_K, 1, p->working));
+    int64_t pair_stride = 0;
+    TRY(expand_b(call, p, &pair_stride));
+    for (int operand = 0; operand < WALK_OPERANDS; operand++) {
+        p->operands[operand].rank = 0;
+        p->operands[operand] = array_parts(&p->operands[operand]);
+        for (int group = 0; group < GROUP_COUNT; group++)
+            for (int i = 0; i < p->groups[group].count; i++)
+                p->groups[group].axes[i].stride[operand] *= 2;
+    }
+    add_pair(p, GROUP_K, 1, 2 * pair_stride, 0);
+    add_pair(p, GROUP_N, 0, 1, 1);
+    p->padded[OPERAND_A] = false;
+    p->alpha = OCLA_REAL(1);
+    p->working = dtype_real(p->working);
+    product_arrange(p);
+    return OCLA_OK;
+}

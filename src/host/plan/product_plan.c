@@ -1,0 +1,188 @@
+/* Choosing a product's kernel, dividing its K, and deciding how its operands are read. */
+#include "plan/product_plan.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+
+/* What the sums of splits may take, and packed pieces beyond twice the output's size. */
+enum { STAGING_BYTES = 20 << 20, PIECES_BYTES = 32 << 20 };
+
+static int64_t output_size(const product *p)
+{
+    return p->size[GROUP_M] * p->size[GROUP_N] * p->size[GROUP_BATCH];
+}
+
+const char *product_why_not_clblast(const product *p, const device_traits *traits)
+{
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N];
+    if (traits->route == OCLA_ROUTE_OWN)
+        return "our kernels were asked for";
+    for (int operand = 0; operand < WALK_OPERANDS; operand++)
+        if (p->operands[operand].dtype != p->working || dtype_is_integer(p->working))
+            return "CLBlast does not compute in these dtypes";
+    for (int group = 0; group < GROUP_COUNT; group++)
+        if (p->groups[group].count > 1)
+            return "the axes do not merge into matrices";
+    if (traits->route == OCLA_ROUTE_CLBLAST)
+        return NULL;
+    const dtype_profile *profile = profile_for(&traits->profile, p->working);
+    const bool is_gemv = m == 1 || n == 1;
+    if (is_gemv ? profile->own_gemv : profile->own_gemm)
+        return "the device's profile says that our kernels are faster";
+    if (p->size[GROUP_K] >= 4096 && output_size(p) < (is_gemv ? 64 : 1024) * traits->compute_units)
+        return "the output is too small to fill the device, and CLBlast does not split sums";
+    if (p->size[GROUP_BATCH] > 1 && (is_gemv || max64(m, n) <= 16))
+        return "the matrices of the batch are smaller than CLBlast's tiles";
+    return NULL;
+}
+
+static bool suits_direct(const product *p, const device_traits *traits)
+{
+    const int64_t k = p->size[GROUP_K], narrow = min64(p->size[GROUP_M], p->size[GROUP_N]);
+    const int64_t wide = max64(p->size[GROUP_M], p->size[GROUP_N]);
+    if (narrow <= 4 || wide <= 16 || k <= 2)
+        return true;
+    if (traits->cpu_kernels)
+        return wide <= 32 && k <= 64;
+    return (narrow <= 16 && k <= 16) || output_size(p) * k <= 1 << 21 ||
+           (p->size[GROUP_BATCH] >= 32 && product_fastest_group(p, OPERAND_OUT) == GROUP_BATCH &&
+            wide <= 32);
+}
+
+product_kernel product_choose_kernel(const product *p, const device_traits *traits,
+                                     bool tensor_cores)
+{
+    if (suits_direct(p, traits))
+        return PRODUCT_DIRECT;
+    if (traits->cpu_kernels)
+        return PRODUCT_CPU;
+    const ocla_dtype dtype = p->operands[OPERAND_OUT].dtype;
+    if (!tensor_cores || p->operands[OPERAND_A].dtype != dtype ||
+        p->operands[OPERAND_B].dtype != dtype || dtype_is_integer(dtype) ||
+        dtype_widened(dtype) != p->working)
+        return PRODUCT_TILED;
+    if (dtype_is_double(dtype))
+        return traits->soft_f64 ? PRODUCT_TILED : PRODUCT_MMA;
+    for (int i = 0; i < p->groups[GROUP_K].count; i++) /* wgmma.cl reads A's terms as one run */
+        if (!p->groups[GROUP_K].axes[i].stride[OPERAND_A] ||
+            !p->groups[GROUP_K].axes[i].stride[OPERAND_B])
+            return PRODUCT_TILED;
+    /* Packing must pay for itself. In f32, too, shorter sums are more accurate in a plain loop. */
+    const int64_t parts = dtype_is_complex(dtype) ? 2 : 1, k = parts * p->size[GROUP_K];
+    const int64_t narrow = min64(p->size[GROUP_M], p->size[GROUP_N]);
+    const bool large = output_size(p) * k * parts >= 1 << 28;
+    return large && narrow > 64 && k >= (dtype == OCLA_F16 ? 32 : 128) ? PRODUCT_WGMMA
+                                                                       : PRODUCT_TILED;
+}
+
+bool product_is_emulated(const product *p, const device_traits *traits)
+{
+    return traits->soft_f64 && dtype_is_double(p->working);
+}
+
+int product_max_lanes(const product *p, const device_traits *traits, int bytes)
+{
+    const bool has_vectors =
+        p->working == OCLA_F32 || (p->working == OCLA_F64 && !traits->soft_f64);
+    return has_vectors ? bytes / (int)dtype_bytes(p->working) : 1;
+}
+
+/* The most terms in one chunk. */
+static int64_t chunk_limit(const product *p, const device_traits *traits, const product_plan *plan)
+{
+    const int64_t for_watchdog =
+        traits->profile.launch_flops / (product_is_emulated(p, traits) ? 64 : 2) / output_size(p);
+    int64_t limit = max64(for_watchdog / plan->splits, 256);
+    if (!traits->cpu_kernels)
+        limit = min64(limit, (int64_t)traits->profile.depth * plan->team);
+    if (plan->kernel == PRODUCT_WGMMA) {
+        const int64_t room = max64(PIECES_BYTES, 2 * output_size(p) * dtype_bytes(p->working));
+        const int64_t per_term = round_up(p->size[GROUP_N], plan->tile.n) * p->size[GROUP_BATCH] *
+                                 (p->operands[OPERAND_B].dtype == OCLA_F16 ? 2 : 6);
+        limit = min64(limit, max64(room / per_term / plan->splits, 512));
+    }
+    return min64(limit, 1 << 30);
+}
+
+static void divide_k(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const int64_t k = p->size[GROUP_K], out_bytes = output_size(p) * dtype_bytes(p->working);
+    const int64_t room = min64(STAGING_BYTES, traits->max_allocation);
+    plan->splits = clamp64(min64(plan->splits, room / out_bytes), 1, traits->profile.depth);
+    const int64_t passes = divide_up(divide_up(k, plan->splits), chunk_limit(p, traits, plan));
+    const int64_t grain = plan->kernel == PRODUCT_DIRECT ? plan->lanes : plan->tile.k;
+    plan->chunk = round_up(divide_up(k, passes * plan->splits), grain);
+    plan->splits = min64(plan->splits, divide_up(k, plan->chunk));
+    /* Sums that return to memory on their way must not be rounded to a narrower dtype there. */
+    const bool revisits = passes > 1 || (plan->kernel == PRODUCT_CPU && k > plan->tile.k);
+    plan->staged = plan->splits > 1 || (revisits && p->operands[OPERAND_OUT].dtype == OCLA_F16);
+}
+
+void product_plan_work(product *p, const device_traits *traits, product_kernel kernel,
+                       product_plan *plan)
+{
+    *plan = (product_plan){.kernel = kernel, .team = 1};
+    if (kernel == PRODUCT_DIRECT)
+        plan_direct(p, traits, plan);
+    else
+        plan_tiles(p, traits, plan);
+    divide_k(p, traits, plan);
+}
+
+/* Whether an operand can be read or written along a group in whole vectors. Some kernels can also
+ * take a last vector that is cut short, if `ragged`. */
+static bool takes_vectors(const product *p, const device_traits *traits, int group, int operand,
+                          int lanes, bool ragged)
+{
+    const int64_t run = product_run(p, group, operand);
+    return (run % lanes == 0 || (ragged && run == p->size[group] && run > lanes)) &&
+           (traits->cpu_kernels || product_is_aligned(p, group, operand, lanes));
+}
+
+static void plan_direct_access(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const bool cpu = traits->cpu_kernels, along_k = plan->inputs[OPERAND_B].along_k;
+    const int lanes = plan->lanes;
+    plan->inputs[OPERAND_A].contiguous =
+        (along_k || !cpu) && takes_vectors(p, traits, GROUP_K, OPERAND_A, lanes, along_k);
+    plan->inputs[OPERAND_B].contiguous =
+        takes_vectors(p, traits, along_k ? GROUP_K : GROUP_N, OPERAND_B, lanes, along_k || cpu);
+    plan->out_contiguous = !along_k && takes_vectors(p, traits, GROUP_N, OPERAND_OUT, lanes, cpu);
+}
+
+void product_plan_access(const product *p, const device_traits *traits, product_plan *plan)
+{
+    if (plan->kernel == PRODUCT_DIRECT) {
+        plan_direct_access(p, traits, plan);
+        return;
+    }
+    if (plan->kernel == PRODUCT_CPU) { /* it finds the vectors as it runs */
+        plan->inputs[OPERAND_A].along_k = product_fastest_group(p, OPERAND_A) != GROUP_M;
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        operand_plan *input = &plan->inputs[side];
+        if (plan->kernel == PRODUCT_WGMMA) {
+            const int lanes = 16 / (int)dtype_bytes(p->operands[side].dtype);
+            input->along_k = true;
+            input->contiguous = side == OPERAND_A &&
+                                takes_vectors(p, traits, GROUP_K, side, lanes, p->padded[side]);
+            continue;
+        }
+        input->along_k = product_fastest_group(p, side) != side;
+        input->contiguous = takes_vectors(p, traits, input->along_k ? GROUP_K : side, side,
+                                          plan->lanes, p->padded[side] && !input->along_k);
+    }
+    plan->out_contiguous = takes_vectors(p, traits, GROUP_N, OPERAND_OUT, plan->lanes, false);
+}
+
+product_plan product_plan_repair(const product *p, const device_traits *traits,
+                                 const product_plan *plan)
+{
+    product_plan repair = *plan;
+    repair.kernel = PRODUCT_TILED;
+    repair.tile = (tile_shape){plan->tile.m, plan->tile.n, 8, 8, 8};
+    repair.lanes = 4;
+    product_plan_access(p, traits, &repair);
+    return repair;
+}

@@ -1,0 +1,72 @@
+/* How a product is to be computed by our kernels: which one, on what tiles, in how many parts. */
+#ifndef PLAN_PRODUCT_PLAN_H
+#define PLAN_PRODUCT_PLAN_H
+
+#include "plan/product.h"
+#include "plan/traits.h"
+
+typedef enum product_kernel {
+    PRODUCT_DIRECT,
+    PRODUCT_TILED,
+    PRODUCT_CPU,
+    PRODUCT_MMA,  /* f64 tensor cores */
+    PRODUCT_WGMMA /* f32 and f16 tensor cores */
+} product_kernel;
+
+static inline bool product_uses_tensor_cores(product_kernel kernel)
+{
+    return kernel == PRODUCT_MMA || kernel == PRODUCT_WGMMA;
+}
+
+typedef struct operand_plan {
+    bool repack;     /* copy it first, in the direction that `along_k` then gives */
+    bool along_k;    /* neighbouring loads differ in k, not in m or n */
+    bool contiguous; /* a load is a whole vector */
+    /* Where the output wants one axis innermost and this input another, 2^twist steps of the first
+     * come innermost and the second follows. The loads then take the lines in the other order. */
+    int twist;
+} operand_plan;
+
+typedef struct product_plan {
+    product_kernel kernel;
+    tile_shape tile; /* for the direct kernel, m and n are one work-item's */
+    int lanes, group_size;
+    int stages;       /* tensor cores: panels in flight */
+    int panel_n;      /* CPU: the most columns that tile.n may be with the same kernel */
+    int team;         /* direct: work-items that share a sum */
+    bool batch_first; /* direct: neighbouring work-items differ in their place in the batch */
+    operand_plan inputs[2];
+    bool out_contiguous;
+    /* K is summed in passes, one launch each, of `splits` parallel chunks of `chunk` terms. If
+     * `staged`, the splits are summed apart in the working dtype, and then added in order. */
+    int64_t splits, chunk;
+    bool staged;
+} product_plan;
+
+/* Why our kernels should take a product; NULL if it goes to CLBlast where CLBlast can serve. */
+const char *product_why_not_clblast(const product *p, const device_traits *traits);
+
+/* The kernel for an arranged product, or for a complex one the kernel that its real form would
+ * get. `tensor_cores` allows them. */
+product_kernel product_choose_kernel(const product *p, const device_traits *traits,
+                                     bool tensor_cores);
+
+/* Plans everything but how the operands are read, and may rearrange the product to suit. */
+void product_plan_work(product *p, const device_traits *traits, product_kernel kernel,
+                       product_plan *plan);
+/* Completes the plan, once the inputs have been repacked as it asks. */
+void product_plan_access(const product *p, const device_traits *traits, product_plan *plan);
+
+/* The portable kernel on the tiles of an f32 tensor-core plan, for those that it refuses. */
+product_plan product_plan_repair(const product *p, const device_traits *traits,
+                                 const product_plan *plan);
+
+/* The parts of product_plan_work. Each sets `splits` to the number that would fill the device. */
+void plan_direct(product *p, const device_traits *traits, product_plan *plan);
+void plan_tiles(product *p, const device_traits *traits, product_plan *plan);
+/* Whether its arithmetic is software f64. */
+bool product_is_emulated(const product *p, const device_traits *traits);
+/* The most lanes that the scalar layer has for the working dtype in `bytes`. */
+int product_max_lanes(const product *p, const device_traits *traits, int bytes);
+
+#endif

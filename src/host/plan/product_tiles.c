@@ -1,0 +1,245 @@
+/* Planning for the kernels that work on tiles. */
+#include "plan/product_plan.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+
+static int64_t tile_count(const product *p, const tile_shape *tile)
+{
+    return divide_up(p->size[GROUP_M], tile->m) * divide_up(p->size[GROUP_N], tile->n) *
+           p->size[GROUP_BATCH];
+}
+
+/* The number of splits that finishes soonest, if `slots` tiles run at once, and starting and
+ * finishing a tile costs as much as `overhead` terms. */
+static int64_t choose_splits(const product *p, const tile_shape *tile, int64_t slots,
+                             int64_t overhead)
+{
+    const int64_t k = p->size[GROUP_K], tiles = tile_count(p, tile);
+    int64_t best = 1, least = divide_up(tiles, slots) * (k + overhead);
+    for (int64_t waves = 1; waves <= 4; waves++) {
+        const int64_t splits = clamp64(waves * slots / tiles, 1, max64(k / overhead, 1));
+        const int64_t cost = divide_up(tiles * splits, slots) * (k / splits + overhead) + overhead;
+        if (cost < least) {
+            best = splits;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+/* The side of a tile, from `most` down to 16, that wastes least on edges and on loads. */
+static int fit_side(int64_t extent, int most)
+{
+    int best = most;
+    for (int side = most / 2; side >= 16; side /= 2)
+        if (round_up(extent, side) * (side + 24) / side <
+            round_up(extent, best) * (best + 24) / best)
+            best = side;
+    return best;
+}
+
+/* Fits the tile to the shape, and shrinks it while that leaves compute units idle. */
+static void fit_tile(const product *p, const device_traits *traits, tile_shape *tile)
+{
+    const int area = tile->m * tile->n;
+    tile->m = fit_side(p->size[GROUP_M], tile->m);
+    tile->n = fit_side(p->size[GROUP_N], (int)min64(area / tile->m, max64(tile->n, 128)));
+    const int least = p->size[GROUP_K] >= 2048 ? 64 : 32;
+    while (tile_count(p, tile) * (p->size[GROUP_K] / 1024 + 1) < traits->compute_units &&
+           max64(tile->m, tile->n) > least)
+        *(tile->m >= tile->n ? &tile->m : &tile->n) /= 2;
+}
+
+static int64_t local_bytes(const product *p, const tile_shape *tile)
+{
+    return (2 * tile->k * dtype_bytes(p->working) + 16) * (tile->m + tile->n + 8);
+}
+
+static void plan_portable(const product *p, const device_traits *traits, product_plan *plan)
+{
+    tile_shape *tile = &plan->tile;
+    *tile = profile_for(&traits->profile, p->working)->gpu_tile;
+    plan->lanes = product_max_lanes(p, traits, 16);
+    if (product_is_emulated(p, traits))
+        *tile = (tile_shape){32, 32, 4, 2, 2}; /* arithmetic is all that costs, and is long */
+    fit_tile(p, traits, tile);
+    while (tile->m * tile->n < 128 * tile->item_m * tile->item_n &&
+           max64(tile->item_m, tile->item_n) > 4)
+        *(tile->item_n >= tile->item_m ? &tile->item_n : &tile->item_m) /= 2;
+    if (round_up(p->size[GROUP_K], 8) * 9 < round_up(p->size[GROUP_K], tile->k) * 8)
+        tile->k = 8;
+    const int most = traits_group_size(traits);
+    while (local_bytes(p, tile) > traits->local_memory && tile->k > 8)
+        tile->k /= 2;
+    while ((tile->m / tile->item_m) * (tile->n / tile->item_n) > most ||
+           (local_bytes(p, tile) > traits->local_memory && tile->m > tile->item_m))
+        *(tile->m / tile->item_m >= tile->n / tile->item_n ? &tile->m : &tile->n) /= 2;
+    plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
+    const int64_t resident = max64(512 / max64(plan->group_size, 64), 1);
+    plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
+}
+
+static void plan_mma(const product *p, const device_traits *traits, product_plan *plan)
+{
+    tile_shape *tile = &plan->tile;
+    *tile = (tile_shape){128, 64, 16, 64, 32};
+    if (p->size[GROUP_K] < 256)
+        tile->m = 64;
+    fit_tile(p, traits, tile);
+    tile->item_m = (int)clamp64(tile->m / 2, 16, 64);
+    tile->item_n = (int)clamp64(tile->n * tile->m / tile->item_m / 4, 8, 32);
+    tile->k = round_up(p->size[GROUP_K], 8) * 9 < round_up(p->size[GROUP_K], 16) * 8 ? 8 : 16;
+    plan->lanes = 2;
+    plan->stages = 3;
+    plan->group_size = 32 * (tile->m / tile->item_m) * (tile->n / tile->item_n);
+    const int64_t resident = tile->m * tile->n > 64 * 64 ? 2 : 4;
+    plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
+}
+
+/* Whether wgmma.cl can read a side as A where it lies. */
+static bool streams_as_rows(const product *p, int side)
+{
+    const int lanes = 16 / (int)dtype_bytes(p->operands[side].dtype);
+    if (p->groups[GROUP_K].count > 1)
+        return false;
+    if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
+        return true;
+    return p->operands[side].dtype == OCLA_F32 && product_run(p, side, side) >= 8;
+}
+
+static void plan_wgmma(product *p, const device_traits *traits, product_plan *plan)
+{
+    const bool half = p->operands[OPERAND_A].dtype == OCLA_F16;
+    /* In bytes moved for each element, packing B costs 10 and repacking A costs 8. */
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N];
+    const int64_t as_is = 10 * n + (streams_as_rows(p, OPERAND_A) ? 0 : 8 * m);
+    const int64_t swapped = 10 * m + (streams_as_rows(p, OPERAND_B) ? 0 : 8 * n);
+    if ((as_is - swapped) * p->size[GROUP_K] > 4 * m * n)
+        product_swap(p);
+    plan->tile = half ? (tile_shape){128, 256, 128, 0, 0} : (tile_shape){128, 128, 64, 0, 0};
+    plan->stages = half ? 3 : 4;
+    plan->lanes = 2;
+    plan->group_size = 256;
+    plan->splits = choose_splits(p, &plan->tile, traits->compute_units, half ? 512 : 192);
+    plan->inputs[OPERAND_A] =
+        (operand_plan){.repack = !streams_as_rows(p, OPERAND_A), .along_k = true};
+    const int fastest = product_fastest_group(p, OPERAND_B);
+    plan->inputs[OPERAND_B].repack =
+        fastest == GROUP_BATCH || product_run(p, fastest, OPERAND_B) < 4;
+}
+
+static void plan_cpu(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N], bytes = dtype_bytes(p->working);
+    tile_shape *tile = &plan->tile;
+    *tile = profile_for(&traits->profile, p->working)->cpu_tile;
+    plan->lanes = product_max_lanes(p, traits, traits->vector_bytes);
+    plan->group_size = 1;
+    /* A narrower vector is better than one that the output's runs cut in two. */
+    const int64_t run = product_run(p, GROUP_N, OPERAND_OUT);
+    if (plan->lanes >= 8 && run % plan->lanes != 0 && run % (plan->lanes / 2) == 0 &&
+        (run < n ? p->size[GROUP_K] <= 128 : n < plan->lanes))
+        plan->lanes /= 2;
+    /* Only the widest vectors come with 32 registers. */
+    if (traits->vector_bytes < 64 || plan->lanes == 1)
+        tile->item_n = (int)min64(tile->item_n, 2);
+    while (tile->item_n > 1 && round_up(n, tile->item_n * plan->lanes / 2) * 5 <
+                                   round_up(n, tile->item_n * plan->lanes) * 4)
+        tile->item_n /= 2;
+    if (product_is_emulated(p, traits))
+        tile->item_m = 2;
+    const int strip = tile->item_n * plan->lanes;
+    while ((tile->n + 8 * tile->item_m + 1) * (tile->k + plan->lanes) * bytes >
+               traits->local_memory &&
+           tile->k > 16)
+        *(tile->n > strip && tile->n >= tile->k ? &tile->n : &tile->k) /= 2;
+    plan->panel_n = tile->n;
+
+    /* Even tiles, in a number that the compute units share evenly unless there are many. */
+    const int64_t units = traits->compute_units, work = m * n * p->size[GROUP_K];
+    int64_t down = divide_up(m, tile->m), across = divide_up(n, tile->n);
+    for (;;) {
+        tile->m = (int)round_up(divide_up(m, down), tile->item_m);
+        tile->n = (int)round_up(divide_up(n, across), strip);
+        const int64_t tiles = tile_count(p, tile);
+        if (tiles * 8 >= round_up(tiles, units) * 7 || work < 1 << 19 || tile->m <= 64 ||
+            (p->size[GROUP_K] >= 16 * max64(m, n) && tiles < units))
+            break;
+        down++;
+    }
+    plan->splits = choose_splits(p, tile, units, max64(256, (1 << 20) / (tile->m * tile->n)));
+}
+
+/* Puts a short run of a side's innermost axis first, and its input's fastest axis second. */
+static void twist_side(product *p, int side, int lines, operand_plan *input)
+{
+    walk *w = &p->groups[side], by_input = *w;
+    const walk_axis first = walk_remove(w, 0);
+    int run = 1;
+    for (input->twist = 0; first.extent % (2 * run) == 0 && 2 * run * run < lines; input->twist++)
+        run *= 2;
+    if (run < 4) {
+        *w = by_input;
+        input->twist = 0;
+        return;
+    }
+    walk_sort(w, side);
+    by_input.count = 0;
+    walk_append(&by_input, run, first.stride[0], first.stride[1], first.stride[2]);
+    by_input.axes[by_input.count++] = walk_remove(w, 0);
+    walk_append(&by_input, first.extent / run, first.stride[0] * run, first.stride[1] * run,
+                first.stride[2] * run);
+    while (w->count > 0)
+        by_input.axes[by_input.count++] = walk_remove(w, 0);
+    *w = by_input;
+}
+
+/* The output set the order of a side's axes. Where the input wants another, one of them gives way,
+ * or the input is copied, whichever moves least memory. */
+static void settle_side(product *p, const device_traits *traits, int side, product_plan *plan)
+{
+    operand_plan *input = &plan->inputs[side];
+    const int64_t k = p->size[GROUP_K], uses = p->size[1 - side];
+    const int fastest = product_fastest_group(p, side);
+    const bool output_cares = side == product_fastest_group(p, OPERAND_OUT);
+    if (fastest == side && (!output_cares || k >= 8 * uses) && product_run(p, side, side) == 1 &&
+        (output_cares || uses < 8 * k)) {
+        walk_sort(&p->groups[side], side);
+        walk_merge(&p->groups[side]);
+    }
+    if (plan->kernel == PRODUCT_WGMMA)
+        return;
+    const int64_t run = product_run(p, fastest, side);
+    const bool scattered = fastest == GROUP_BATCH || (run < 4 && p->groups[fastest].count > 1);
+    const bool unaligned =
+        !traits->cpu_kernels &&
+        (run % plan->lanes != 0 || !product_is_aligned(p, fastest, side, plan->lanes));
+    const bool worth_a_launch = product_input_size(p, side) * uses >= 1 << (scattered ? 24 : 30);
+    const bool twistable = scattered && fastest == side;
+
+    input->repack = worth_a_launch && uses >= (twistable   ? 256
+                                               : scattered ? 1
+                                               : unaligned ? 1024
+                                                           : INT64_MAX);
+    if (twistable && !input->repack)
+        twist_side(p, side,
+                   traits->cpu_kernels ? 16 * plan->lanes
+                   : side == OPERAND_A ? plan->tile.m
+                                       : plan->tile.n,
+                   input);
+}
+
+void plan_tiles(product *p, const device_traits *traits, product_plan *plan)
+{
+    if (plan->kernel == PRODUCT_TILED)
+        plan_portable(p, traits, plan);
+    else if (plan->kernel == PRODUCT_MMA)
+        plan_mma(p, traits, plan);
+    else if (plan->kernel == PRODUCT_CPU)
+        plan_cpu(p, traits, plan);
+    settle_side(p, traits, OPERAND_A, plan);
+    settle_side(p, traits, OPERAND_B, plan);
+    if (plan->kernel == PRODUCT_WGMMA)
+        plan_wgmma(p, traits, plan);
+}

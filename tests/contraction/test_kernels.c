@@ -1,0 +1,107 @@
+/* Each product kernel, on the layouts and plans that take it down different paths. */
+#include "contraction/reference.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+
+#include <stdlib.h>
+
+typedef struct product_case {
+    const char *spec;
+    int64_t extents[16];
+} product_case;
+
+static const product_case tile_cases[] = {
+    {"ac,cb->ab", {136, 132, 72}},
+    {"ca,bc->ab", {131, 70, 37}},        /* transposed, and no vector fits */
+    {"dac,dcb->dab", {20, 36, 1100, 2}}, /* split sums */
+    {"adb,cd->cba", {16, 12, 24, 20}},   /* B and the output run along different axes */
+    {"aged,cbfg->fedcba", {6, 4, 2, 4, 3, 5, 8}},
+    {"cad,dbc->ab", {24, 28, 12, 8}}, /* the inputs run along different summed axes */
+    {"acegikmo,bdfhjlno->abcdefghijklmn", {2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3}},
+};
+
+static const product_case direct_cases[] = {
+    {"ab,b->a", {37, 1030}},
+    {"ba,b->a", {1100, 132}},
+    {"a,a->", {70001}},
+    {"dac,dcb->dab", {4, 4, 4, 50}},
+    {"acd,cbd->abd", {3, 5, 7, 40}}, /* the batch is innermost */
+    {"ac,bc->ab", {9, 7, 300}},
+    {"ac,cb->ab", {130, 16, 16}},
+    {"aac,b->ab", {5, 19, 3}}, /* a diagonal, and an axis that one input lacks */
+};
+
+static void check_case(product_kernel kernel, ocla_dtype dtype, const product_case *one,
+                       bool scatter)
+{
+    contraction c = random_contraction(dtype, one->spec, one->extents);
+    if (scatter) {
+        c.a = test_scatter(c.a);
+        c.b = test_scatter(c.b);
+        c.out = test_scatter(c.out);
+        c.alpha = OCLA_COMPLEX(-3, dtype_is_complex(dtype));
+        c.beta = OCLA_COMPLEX(2, dtype_is_complex(dtype) && random_between(0, 1));
+    }
+    check_on(kernel, &c);
+    if (scatter)
+        require_guards(c.out);
+}
+
+/* Every case compiles kernels, so a dtype takes one case in `stride`, unless OCLA_TEST_ALL is set.
+ */
+static void check_cases(product_kernel kernel, ocla_dtype dtype, int stride)
+{
+    const bool direct = kernel == PRODUCT_DIRECT, all = getenv("OCLA_TEST_ALL") != NULL;
+    const product_case *cases = direct ? direct_cases : tile_cases;
+    const int count = direct ? COUNT_OF(direct_cases) : COUNT_OF(tile_cases);
+    for (int i = 0; i < count; i++) {
+        if (all || (i + (int)dtype) % stride == 0)
+            check_case(kernel, dtype, &cases[i], false);
+        if (all || (i + (int)dtype) % (2 * stride) == 1)
+            check_case(kernel, dtype, &cases[i], true);
+    }
+}
+
+static product_kernel portable_kernel(void)
+{
+    return test_traits()->cpu_kernels ? PRODUCT_CPU : PRODUCT_TILED;
+}
+
+#define PORTABLE_TESTS(name, dtype, stride)            \
+    Test(direct_kernel, name)                          \
+    {                                                  \
+        check_cases(PRODUCT_DIRECT, dtype, stride);    \
+    }                                                  \
+    Test(tile_kernel, name)                            \
+    {                                                  \
+        check_cases(portable_kernel(), dtype, stride); \
+    }
+
+PORTABLE_TESTS(f32, OCLA_F32, 1)
+PORTABLE_TESTS(f64, OCLA_F64, 3)
+PORTABLE_TESTS(f16, OCLA_F16, 4)
+PORTABLE_TESTS(c64, OCLA_C64, 3)
+PORTABLE_TESTS(i16, OCLA_I16, 7)
+
+Test(tile_kernel, long_sums_take_several_launches)
+{
+    test_traits()->profile.launch_flops = 1;
+    const product_case long_sum = {"ac,cb->ab", {36, 20, 3000}};
+    check_case(portable_kernel(), OCLA_F32, &long_sum, true);
+    test_traits()->compute_units = 1;
+    check_case(portable_kernel(), OCLA_F16, &long_sum, false);
+}
+
+#define TENSOR_TEST(name, kernel, dtype) \
+    Test(tensor_kernel, name)            \
+    {                                    \
+        require_tensor_cores(dtype);     \
+        check_cases(kernel, dtype, 1);   \
+    }
+
+TENSOR_TEST(f16, PRODUCT_WGMMA, OCLA_F16)
+TENSOR_TEST(f32, PRODUCT_WGMMA, OCLA_F32)
+TENSOR_TEST(c64, PRODUCT_WGMMA, OCLA_C64)
+TENSOR_TEST(f64, PRODUCT_MMA, OCLA_F64)
+TENSOR_TEST(c128, PRODUCT_MMA, OCLA_C128)
