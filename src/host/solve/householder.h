@@ -33,8 +33,8 @@ ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch
 /* The caller has scaled each column to be reduced so that its norm is 0 or within 2^20 of 1. */
 ocla_status householder_factor(call_scope *call, const householder *qr);
 
-/* c = Q c or Q' c, with the square Q. c is any (batch, rows, k) view in the working dtype; a batch
- * of one factorisation serves any batch of c. */
+/* c = Q c or Q' c, with the square Q. c is any (..., rows, k) view in a working dtype, and the
+ * batch broadcasts to its leading axes. The caller may first give `matrix` and `t` several. */
 ocla_status householder_apply(call_scope *call, const householder *qr, bool adjoint,
                               const ocla_array *c);
 

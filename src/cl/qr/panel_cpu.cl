@@ -1,0 +1,137 @@
+/* A panel of at most WIDTH columns, on a CPU. One work-item takes a leaf of up to DEPTH rows, each
+ * a few vectors long. */
+#include "common/vector.cl"
+#include "qr/leaf.cl"
+
+#define VECTORS (WIDTH / LANES)
+
+typedef union {
+    vec vectors[VECTORS];
+    scalar lanes[WIDTH];
+} panel_row;
+
+INLINE void load_row(global const scalar *from, int width, local panel_row *row)
+{
+    if (width == WIDTH) {
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            row->vectors[v] = VEC_AT(global, from + v * LANES);
+    } else {
+        for (int c = 0; c < WIDTH; c++)
+            row->lanes[c] = c < width ? from[c] : S(0);
+    }
+}
+
+INLINE void store_row(const vec *row, int width, global scalar *to)
+{
+    if (width == WIDTH) {
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            VEC_AT(global, to + v * LANES) = row[v];
+    } else {
+        panel_row staged;
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            staged.vectors[v] = row[v];
+        for (int c = 0; c < width; c++)
+            to[c] = staged.lanes[c];
+    }
+}
+
+INLINE void add_multiple(local panel_row *row, scalar multiple, const panel_row *factors)
+{
+    UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        row->vectors[v] = v_mad(v_splat(multiple), factors->vectors[v], row->vectors[v]);
+}
+
+/* One pass finishes step j - 1, by adding `factors` times its column, and gathers the products of
+ * every column with column j, below row j. */
+INLINE panel_row sweep(local panel_row *x, int rows, int j, const panel_row factors)
+{
+    const int before = max(j - 1, 0);
+    add_multiple(&x[j], x[j].lanes[before], &factors);
+    panel_row products;
+    UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        products.vectors[v] = v_splat(S(0));
+    for (int i = j + 1; i < rows; i++) {
+        add_multiple(&x[i], x[i].lanes[before], &factors);
+        const vec u = v_splat(s_conj(x[i].lanes[j]));
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            products.vectors[v] = v_mad(u, x[i].vectors[v], products.vectors[v]);
+    }
+    return products;
+}
+
+KERNEL factor_leaves(PANEL_PARAMETERS)
+{
+    local panel_row x[DEPTH];
+    local leaf_history history;
+    const leaf l = PANEL_LEAF(group_index());
+    const int width = layout.width;
+    for (int i = 0; i < l.rows; i++)
+        load_row(leaf_row(&l, i), width, &x[i]);
+    start_history(&history);
+    panel_row factors, scales;
+    for (int c = 0; c < WIDTH; c++)
+        factors.lanes[c] = scales.lanes[c] = S(0);
+    for (int j = 0; j < width; j++) {
+        const panel_row products = sweep(x, l.rows, j, factors);
+        const reflector h = reflector_for(x[j].lanes[j], s_real(products.lanes[j]));
+        for (int c = 0; c < width; c++)
+            factors.lanes[c] = step_column(&l, &history, h, j, c, x[j].lanes[c], products.lanes[c]);
+        scales.lanes[j] = h.scale;
+    }
+    for (int i = 0; i < width; i++)
+        for (int c = 0; c < width; c++)
+            leaf_row(&l, i)[c] = reflector_entry(i, c, x[i].lanes[c], scales.lanes[c]);
+    for (int i = width; i < l.rows; i++) {
+        vec row[VECTORS];
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            row[v] = v_mul(x[i].vectors[v], scales.vectors[v]);
+        store_row(row, width, leaf_row(&l, i));
+    }
+    finish_leaf(&l, &history);
+}
+
+/* sum -= line times the first `width` rows of `square`. */
+INLINE void subtract_product(global const scalar *line, local const panel_row *square, int width,
+                             vec *sum)
+{
+    for (int j = 0; j < width; j++) {
+        const vec factor = v_splat(s_neg(line[j]));
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            sum[v] = v_mad(factor, square[j].vectors[v], sum[v]);
+    }
+}
+
+/* V becomes [M; 0] - V (K M), where r holds M and t holds K. */
+KERNEL expand_leaves(PANEL_PARAMETERS, int parts)
+{
+    local panel_row m[WIDTH], product[WIDTH];
+    const leaf l = PANEL_LEAF(group_index());
+    const int width = layout.width;
+    vec sum[VECTORS];
+    for (int i = 0; i < width; i++)
+        load_row(l.r + i * layout.r.row, width, &m[i]);
+    for (int i = 0; i < width; i++) {
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            sum[v] = v_splat(S(0));
+        subtract_product(l.t + i * layout.t.row, m, width, sum);
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            product[i].vectors[v] = v_sub(v_splat(S(0)), sum[v]);
+    }
+    for (int i = 0; i < l.rows; i++) {
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            sum[v] = i < width ? m[i].vectors[v] : v_splat(S(0));
+        subtract_product(leaf_row(&l, i), product, width, sum);
+        store_row(sum, width, leaf_row(&l, i));
+    }
+}
