@@ -6,23 +6,32 @@
 #ifndef SOLVE_MINIMUM_NORM_H
 #define SOLVE_MINIMUM_NORM_H
 
+#include "kernels/pivoted.h"
 #include "solve/householder.h"
 
 /* All the arrays are temporaries of the call. */
 typedef struct minimum_norm {
     ocla_array ranks;      /* (batch,), i32 */
     ocla_array conditions; /* (batch,), real: an estimate for the independent columns of S */
+
+    /* The factors, which minimum_norm.c explains. */
+    int pivoted_count;
+    unblocked_qr pivoted[2];
+    column_state columns;
+    bool graded; /* which of the next two holds the last factor */
+    unblocked_qr graded_rows;
+    householder blocked_rows;
 } minimum_norm;
 
 /* Both factor (batch, k, n) views with k <= n and finite entries, which they leave alone, given
  * (batch, n) i32 exponents. A column is dependent if all but `tolerance` of its norm lies in the
- * span of those chosen before it. Each matrix is judged alone.
+ * span of those chosen before it. Each matrix is judged alone. Both block.
  *
  * The first takes the upper triangle of S's R factor, in a working dtype. */
 ocla_status minimum_norm_of_triangle(call_scope *call, const ocla_array *r,
                                      const ocla_array *exponents, double tolerance,
                                      minimum_norm *inverse);
-/* The second takes the user's A itself, unscaled and of any dtype. It blocks. */
+/* The second takes the user's A itself, unscaled and of any dtype. */
 ocla_status minimum_norm_of_wide(call_scope *call, const ocla_array *a, ocla_dtype working,
                                  const ocla_array *exponents, double tolerance,
                                  minimum_norm *inverse);

@@ -1,0 +1,241 @@
+/* Householder QR with column pivoting, one step at a time. A matrix is `count` contiguous columns
+ * of `length` elements, and a group works on one column. */
+#include "common/group.cl"
+#include "common/vector.cl"
+#include "qr/reflector.cl"
+#include "shared/pivoted.h"
+
+/* Element i of a column always belongs to the same work-item, so none waits for another's. */
+INLINE long first_mine(long from)
+{
+    return from + ((local_index() - from) & (GROUP_SIZE - 1));
+}
+
+/* The sum of conj(x[i]) y[i] over this work-item's elements of [from, to). */
+INLINE scalar my_product(global const scalar *x, global const scalar *y, long from, long to)
+{
+    scalar sum = S(0);
+#if GROUP_SIZE == 1 && LANES > 1
+    vec sums[4] = {0};
+    for (; from + 4 * LANES <= to; from += 4 * LANES) {
+        UNROLL
+        for (int u = 0; u < 4; u++)
+            sums[u] = v_mad(VEC_AT(global, x + from + u * LANES),
+                            VEC_AT(global, y + from + u * LANES), sums[u]);
+    }
+    for (; from + LANES <= to; from += LANES)
+        sums[0] = v_mad(VEC_AT(global, x + from), VEC_AT(global, y + from), sums[0]);
+    sum = v_total(v_add(v_add(sums[0], sums[1]), v_add(sums[2], sums[3])));
+#endif
+    for (long i = first_mine(from); i < to; i += GROUP_SIZE)
+        sum = s_mad(s_conj(x[i]), y[i], sum);
+    return sum;
+}
+
+INLINE real squared_norm(global const scalar *x, long from, long to, local scalar *scratch)
+{
+    scalar sum = my_product(x, x, from, to);
+    GROUP_REDUCE(sum, s_add, scratch);
+    return s_real(sum);
+}
+
+/* x -= tau v v'x, where v is 0 before element j and 1 there. */
+INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j, long length,
+                    local scalar *scratch)
+{
+    const bool has_head = first_mine(j) == j && j < length;
+    scalar along = s_add(my_product(v, x, j + 1, length), has_head ? x[j] : S(0));
+    GROUP_REDUCE(along, s_add, scratch);
+    const scalar factor = s_neg(s_mul(tau, along));
+    if (has_head)
+        x[j] = s_add(x[j], factor);
+    long i = first_mine(j + 1);
+#if GROUP_SIZE == 1
+    for (; i + LANES <= length; i += LANES)
+        VEC_AT(global, x + i) =
+            v_mad(VEC_AT(global, v + i), v_splat(factor), VEC_AT(global, x + i));
+#endif
+    for (; i < length; i += GROUP_SIZE)
+        x[i] = s_mad(v[i], factor, x[i]);
+}
+
+/* Applies step j, unless j is -1, to each later column, and measures what is left of it. A column
+ * that turns out dependent loses that remainder at once: it is noise, and a column in large units
+ * could otherwise outweigh the others with it. */
+KERNEL advance_columns(global scalar *a, long a_offset, global const scalar *taus, long taus_offset,
+                       global real *facts, long facts_offset, long length, long count, long steps,
+                       long j, int pivoting, real tolerance)
+{
+    local scalar scratch[GROUP_SIZE];
+    const long later = count - j - 1, system = group_index() / later;
+    const long c = j + 1 + group_index() % later;
+    a += a_offset + system * count * length;
+    facts += facts_offset + system * COLUMN_FACTS * count + c;
+    global scalar *x = a + c * length;
+    const bool dependent =
+        pivoting != PIVOT_NONE && j >= 0 && r_less(facts[COLUMN_MERIT * count], R(0));
+    const long end = dependent ? 0 : length;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    reflect(a + j * length, j < 0 ? S(0) : s_conj(taus[taus_offset + system * steps + j]), x,
+            max(j, 0L), j < 0 ? 0 : end, scratch);
+    const real squared = squared_norm(x, j + 1, pivoting == PIVOT_NONE ? 0 : end, scratch);
+    if (pivoting == PIVOT_NONE || dependent)
+        return;
+    const real left = r_sqrt(squared), norm = facts[COLUMN_NORM * count];
+    const bool spent = is_negligible(squared) || r_less_equal(left, r_mul(tolerance, norm));
+    for (long i = first_mine(j + 1); spent && i < length; i += GROUP_SIZE)
+        x[i] = S(0);
+    if (local_index() == 0) {
+        facts[COLUMN_MERIT * count] = spent ? R(-1)
+                                      : pivoting == PIVOT_RELATIVE
+                                          ? (j < 0 ? R(1) : r_div(left, norm))
+                                          : r_mul(left, facts[COLUMN_WEIGHT * count]);
+    }
+}
+
+typedef struct {
+    real merit;
+    long column;
+} candidate;
+
+/* Ties go to the later column, which uncovers the rank of Kahan's matrices. */
+INLINE candidate better(candidate x, candidate y)
+{
+    return r_less(x.merit, y.merit) || (r_equal(x.merit, y.merit) && x.column < y.column) ? y : x;
+}
+
+/* Moves the best column to place j, and turns it into R[j][j] and a reflector. */
+KERNEL start_step(global scalar *a, long a_offset, global scalar *taus, long taus_offset,
+                  global real *facts, long facts_offset, global real *notes, long notes_offset,
+                  global long *order, long order_offset, global int *ranks, long ranks_offset,
+                  long length, long count, long steps, long j, int pivoting)
+{
+    local candidate candidates[GROUP_SIZE];
+    local scalar scratch[GROUP_SIZE];
+    const long system = group_index();
+    facts += facts_offset + system * COLUMN_FACTS * count;
+    candidate best = {R(-1), j};
+    for (long c = j + local_index(); pivoting != PIVOT_NONE && c < count; c += GROUP_SIZE) {
+        const candidate next = {facts[COLUMN_MERIT * count + c], c};
+        best = better(best, next);
+    }
+    GROUP_REDUCE(best, better, candidates);
+    const bool spare = r_less(best.merit, R(0));
+    const long chosen = spare ? j : best.column;
+
+    global scalar *x = a + a_offset + (system * count + j) * length;
+    global scalar *y = x + (chosen - j) * length;
+    const scalar alpha = y[j];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    const reflector h = reflector_for(alpha, squared_norm(y, j + 1, length, scratch));
+    for (long i = local_index(); i < length; i += GROUP_SIZE) {
+        const scalar value = y[i];
+        y[i] = x[i];
+        x[i] = i < j ? value : i == j ? s_from_real(h.beta) : s_mul(value, h.scale);
+    }
+    if (local_index() > 0)
+        return;
+    taus[taus_offset + system * steps + j] = h.tau;
+    if (pivoting == PIVOT_NONE)
+        return;
+    for (int fact = 0; fact < COLUMN_FACTS; fact++) {
+        const real displaced = facts[fact * count + j];
+        facts[fact * count + j] = facts[fact * count + chosen];
+        facts[fact * count + chosen] = displaced;
+    }
+    order += order_offset + system * count;
+    const long displaced = order[j];
+    order[j] = order[chosen];
+    order[chosen] = displaced;
+    notes += notes_offset + system * STEP_FACTS * steps + j;
+    notes[STEP_IS_SPARE * steps] = spare ? R(1) : R(0);
+    notes[STEP_INVERSE_NORM * steps] = spare ? R(0) : r_div(R(1), facts[COLUMN_NORM * count + j]);
+    notes[STEP_INVERSE_PIVOT * steps] =
+        spare ? R(0) : r_div(R(1), r_mul(r_abs(h.beta), facts[COLUMN_WEIGHT * count + j]));
+    if (pivoting == PIVOT_RELATIVE && (j == 0 || !spare))
+        ranks[ranks_offset + system] = (int)j + !spare;
+}
+
+/* Applies turns [from, to) of Q or Q' to each column of c, of which a matrix has `sides`. */
+KERNEL apply_steps(global const scalar *a, long a_offset, global const scalar *taus,
+                   long taus_offset, global scalar *c, long c_offset, long length, long count,
+                   long steps, long sides, long from, long to, int adjoint)
+{
+    local scalar scratch[GROUP_SIZE];
+    const long system = group_index() / sides;
+    for (long turn = from; turn < to; turn++) {
+        const long j = adjoint ? turn : steps - 1 - turn;
+        reflect(a + a_offset + (system * count + j) * length,
+                s_conj_if(adjoint, taus[taus_offset + system * steps + j]),
+                c + c_offset + group_index() * length, j, length, scratch);
+    }
+}
+
+/* Weights, and their ratios, must be normal numbers. */
+#define WIDEST_SPREAD (REAL_MAX_EXPONENT - REAL_DIGITS)
+#define EXPONENTS (2 * (REAL_MAX_EXPONENT + REAL_DIGITS))
+
+/* Given which exponents are used, gives each a new one from 0 up. Where they spread too far, gaps
+ * narrow, but not so much that a unit stops being negligible beside the next. Returns the last. */
+INLINE int close_gaps(local short *places, int spread)
+{
+    int place = 0, gap = 0;
+    for (int e = 0; e <= spread; e++) {
+        gap = places[e] ? 0 : gap + 1;
+        places[e] = (short)min(place, WIDEST_SPREAD);
+        place += gap <= REAL_DIGITS + 4;
+    }
+    return places[spread];
+}
+
+/* Starts each matrix's order and weights, and finds the ratio of its largest unit to its least.
+ * Columns whose norm is 0 have no unit. */
+KERNEL weigh_columns(global const int *exponents, long exponents_offset, long batch_stride,
+                     long stride, global real *facts, long facts_offset, global long *order,
+                     long order_offset, global real *spreads, long spreads_offset, long count)
+{
+    local int scratch[GROUP_SIZE];
+    local short places[EXPONENTS];
+    const long system = group_index();
+    exponents += exponents_offset + system * batch_stride;
+    facts += facts_offset + system * COLUMN_FACTS * count;
+    global const real *norms = facts + COLUMN_NORM * count;
+    int least = EXPONENTS, most = -EXPONENTS;
+    for (long c = local_index(); c < count; c += GROUP_SIZE) {
+        if (!r_is_zero(norms[c])) {
+            least = min(least, exponents[c * stride]);
+            most = max(most, exponents[c * stride]);
+        }
+    }
+    GROUP_REDUCE(least, min, scratch);
+    GROUP_REDUCE(most, max, scratch);
+    const int spread = max(most - least, 0);
+    const bool too_wide = spread > WIDEST_SPREAD;
+    if (local_index() == 0) {
+        spreads[spreads_offset + system] = r_ldexp(R(1), spread);
+        for (int e = 0; too_wide && e <= spread; e++)
+            places[e] = 0;
+        for (long c = 0; too_wide && c < count; c++)
+            if (!r_is_zero(norms[c]))
+                places[exponents[c * stride] - least] = 1;
+        scratch[0] = too_wide ? close_gaps(places, spread) : spread;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (long c = local_index(); c < count; c += GROUP_SIZE) {
+        const int e = r_is_zero(norms[c]) ? 0 : exponents[c * stride] - least;
+        facts[COLUMN_WEIGHT * count + c] =
+            r_ldexp(R(1), (too_wide ? places[e] : e) - scratch[0] / 2);
+        order[order_offset + system * count + c] = c;
+    }
+}
+
+/* Moves each column of `from`, of which a matrix has `sides`, into the pivots' order or back. */
+KERNEL reorder(global const scalar *from, long from_offset, global scalar *to, long to_offset,
+               global const long *order, long order_offset, long count, long sides, int back)
+{
+    const long start = group_index() * count;
+    order += order_offset + group_index() / sides * count;
+    for (long i = local_index(); i < count; i += GROUP_SIZE)
+        to[to_offset + start + (back ? order[i] : i)] =
+            from[from_offset + start + (back ? i : order[i])];
+}

@@ -1,0 +1,39 @@
+/* The launchers of src/cl/qr/pivoted.cl. Every array here is row-major, so the matrices, which are
+ * stored by columns, have the shape (batch, columns, rows). */
+#ifndef KERNELS_PIVOTED_H
+#define KERNELS_PIVOTED_H
+
+#include "runtime/call.h"
+#include "shared/pivoted.h"
+
+/* What is known of each matrix's columns, in their present order. */
+typedef struct column_state {
+    ocla_array facts; /* (batch, COLUMN_FACTS, columns), real */
+    ocla_array order; /* (batch, columns), i64: where each column started */
+    ocla_array notes; /* (batch, STEP_FACTS, steps), real */
+    ocla_array ranks; /* (batch,), i32: written when pivoting is relative */
+} column_state;
+
+typedef struct unblocked_qr {
+    ocla_array columns; /* R and the reflectors, as LAPACK keeps them */
+    ocla_array taus;    /* (batch, steps) */
+} unblocked_qr;
+
+/* Starts the order and the weights from the norms, and (batch, columns) i32 exponents of any
+ * layout. `spreads` is (batch,) and real: the largest unit over the least. */
+ocla_status launch_weigh_columns(call_scope *call, ocla_dtype dtype, const ocla_array *exponents,
+                                 const column_state *state, const ocla_array *spreads);
+
+/* Factors in place. `pivoting` is a PIVOT_ code; with PIVOT_NONE the state is left alone. */
+ocla_status launch_unblocked_qr(call_scope *call, const unblocked_qr *qr, const column_state *state,
+                                int pivoting, double tolerance);
+
+/* c = Q c or Q' c. As below, a batch of one matrix serves any batch of c. */
+ocla_status launch_unblocked_apply(call_scope *call, const unblocked_qr *qr, bool adjoint,
+                                   const ocla_array *c);
+
+/* Puts the elements of each column of `from` into the state's order, or takes them back. */
+ocla_status launch_reorder(call_scope *call, const column_state *state, bool back,
+                           const ocla_array *from, const ocla_array *to);
+
+#endif

@@ -1,0 +1,13 @@
+/* Estimates, from below, of the largest singular value of a matrix or of its inverse. */
+#ifndef SOLVE_EXTREME_VALUES_H
+#define SOLVE_EXTREME_VALUES_H
+
+#include "engines/triangular.h"
+
+/* Each multiplies `product`, which is (batch,) and real, by its estimate for a batch of matrices
+ * in a working dtype. */
+ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_array *product);
+ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t,
+                                     const ocla_array *product);
+
+#endif
