@@ -44,7 +44,7 @@ static ocla_status operate(call_scope *call, const triangle *t, bool inverse, oc
 }
 
 /* The power method, with the operator and its adjoint in turn. */
-static ocla_status iterate(call_scope *call, triangle t, bool inverse, const ocla_array *product)
+static ocla_status iterate(call_scope *call, triangle t, bool inverse, const ocla_array *total)
 {
     const uint32_t mark = call_mark(call);
     ocla_array v, norms;
@@ -56,18 +56,18 @@ static ocla_status iterate(call_scope *call, triangle t, bool inverse, const ocl
         TRY(operate(call, &t, inverse, &v));
         TRY(reduce_norm(call, &v, 2, 1 << 1, &norms));
     }
-    norms = ocla_reshape(norms, ocla_shape_of(*product));
-    TRY(map_apply(call, MAP_MULTIPLY, product, &norms, product));
+    norms = ocla_reshape(norms, ocla_shape_of(*total));
+    TRY(map_apply(call, MAP_MULTIPLY, total, &norms, total));
     call_release(call, mark);
     return OCLA_OK;
 }
 
-ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_array *product)
+ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_array *total)
 {
-    return iterate(call, (triangle){.matrix = *a}, false, product);
+    return iterate(call, (triangle){.matrix = *a}, false, total);
 }
 
-ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const ocla_array *product)
+ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const ocla_array *total)
 {
-    return iterate(call, *t, true, product);
+    return iterate(call, *t, true, total);
 }
