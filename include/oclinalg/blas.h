@@ -28,7 +28,8 @@ OCLA_API ocla_status ocla_dotc(ocla_array x, ocla_array y, ocla_array *out);
 OCLA_API ocla_status ocla_axpy(ocla_scalar alpha, ocla_array x, ocla_array *y);
 /* x = alpha x, on an existing array or view. */
 OCLA_API ocla_status ocla_scal(ocla_scalar alpha, ocla_array x);
-/* Exchanges the values of two arrays or views of one dtype that share no element. */
+/* Exchanges the values of two arrays or views of one dtype. Where they overlap, y is written last.
+ */
 OCLA_API ocla_status ocla_swap(ocla_array x, ocla_array y);
 /* sum(|re x| + |im x|), which is real. For complex x this is not the 1-norm. */
 OCLA_API ocla_status ocla_asum(ocla_array x, ocla_array *out);
@@ -46,7 +47,7 @@ OCLA_API ocla_status ocla_gemv(ocla_scalar alpha, ocla_array a, ocla_array x, oc
 /* a = alpha x y^T + a. Pass ocla_conjugate(y) for gerc. */
 OCLA_API ocla_status ocla_ger(ocla_scalar alpha, ocla_array x, ocla_array y, ocla_array *a);
 /* Solves a x = b by substitution, like ocla_trsm. */
-OCLA_API ocla_status ocla_trsv(ocla_triangle triangle, ocla_diagonal_kind diagonal, ocla_array a,
+OCLA_API ocla_status ocla_trsv(ocla_triangle part, ocla_diagonal_kind diagonal, ocla_array a,
                                ocla_array b, ocla_array *x);
 
 /* Level 3. */
@@ -60,24 +61,25 @@ OCLA_API ocla_status ocla_gemm_batched(ocla_scalar alpha, ocla_array a, ocla_arr
 
 /* c = alpha a b + beta c, or alpha b a + beta c for OCLA_RIGHT, where one triangle gives a
  * symmetric or Hermitian a. hemm takes the diagonal to be real. */
-OCLA_API ocla_status ocla_symm(ocla_side side, ocla_triangle triangle, ocla_scalar alpha,
-                               ocla_array a, ocla_array b, ocla_scalar beta, ocla_array *c);
-OCLA_API ocla_status ocla_hemm(ocla_side side, ocla_triangle triangle, ocla_scalar alpha,
-                               ocla_array a, ocla_array b, ocla_scalar beta, ocla_array *c);
+OCLA_API ocla_status ocla_symm(ocla_side side, ocla_triangle part, ocla_scalar alpha, ocla_array a,
+                               ocla_array b, ocla_scalar beta, ocla_array *c);
+OCLA_API ocla_status ocla_hemm(ocla_side side, ocla_triangle part, ocla_scalar alpha, ocla_array a,
+                               ocla_array b, ocla_scalar beta, ocla_array *c);
 
 /* One triangle of c = alpha a a^T + beta c, or of alpha a a^H + beta c. herk's factors are real,
  * and so is the diagonal that it leaves. The other half of a newly allocated c is 0. */
-OCLA_API ocla_status ocla_syrk(ocla_triangle triangle, ocla_scalar alpha, ocla_array a,
+OCLA_API ocla_status ocla_syrk(ocla_triangle part, ocla_scalar alpha, ocla_array a,
                                ocla_scalar beta, ocla_array *c);
-OCLA_API ocla_status ocla_herk(ocla_triangle triangle, ocla_scalar alpha, ocla_array a,
+OCLA_API ocla_status ocla_herk(ocla_triangle part, ocla_scalar alpha, ocla_array a,
                                ocla_scalar beta, ocla_array *c);
 
 /* out = alpha a b, or alpha b a for OCLA_RIGHT, for a triangular a. */
-OCLA_API ocla_status ocla_trmm(ocla_side side, ocla_triangle triangle, ocla_diagonal_kind diagonal,
+OCLA_API ocla_status ocla_trmm(ocla_side side, ocla_triangle part, ocla_diagonal_kind diagonal,
                                ocla_scalar alpha, ocla_array a, ocla_array b, ocla_array *out);
-/* Solves a x = alpha b, or x a = alpha b for OCLA_RIGHT, for a triangular a, by substitution. As in
- * BLAS, it does not wait to test for singularity: a zero on the diagonal gives Inf or NaN. */
-OCLA_API ocla_status ocla_trsm(ocla_side side, ocla_triangle triangle, ocla_diagonal_kind diagonal,
+/* Solves a x = alpha b, or x a = alpha b for OCLA_RIGHT, for a triangular a, by substitution.
+ * Leading axes broadcast. As in BLAS, it does not wait to test for singularity: a zero on the
+ * diagonal gives Inf or NaN. */
+OCLA_API ocla_status ocla_trsm(ocla_side side, ocla_triangle part, ocla_diagonal_kind diagonal,
                                ocla_scalar alpha, ocla_array a, ocla_array b, ocla_array *x);
 
 #endif

@@ -58,14 +58,23 @@ static label_set kept_by_pair(label_set left, label_set right, const label_censu
     return either(unshared, both(both(left, right), census->thrice));
 }
 
-/* The pair that shrinks the data most; outer products wait until nothing else is left. */
-static einsum_step greedy_step(const einsum_spec *spec, label_set output, const label_set *places,
-                               const bool *taken)
+typedef enum greed { SHRINK_MOST, COST_LEAST } greed;
+
+static double score_of(const einsum_spec *spec, greed aim, label_set left, label_set right,
+                       label_set kept)
+{
+    return aim == COST_LEAST ? step_cost(spec, left, right, kept)
+                             : size_of(spec, kept) - size_of(spec, left) - size_of(spec, right);
+}
+
+/* The pair with the least score; outer products wait until nothing else is left. */
+static einsum_step greedy_step(const einsum_spec *spec, greed aim, label_set output,
+                               const label_set *places, const bool *taken)
 {
     const label_census census = take_census(output, places, spec->count);
     einsum_step best = {0};
     bool best_is_outer = true;
-    double best_growth = 0;
+    double best_score = 0;
     for (int left = 0; left < spec->count; left++) {
         for (int right = left + 1; right < spec->count && !taken[left]; right++) {
             const label_set shared = both(places[left], places[right]);
@@ -73,26 +82,26 @@ static einsum_step greedy_step(const einsum_spec *spec, label_set output, const 
             if (taken[right] || is_outer > best_is_outer)
                 continue;
             const label_set kept = kept_by_pair(places[left], places[right], &census);
-            const double growth =
-                size_of(spec, kept) - size_of(spec, places[left]) - size_of(spec, places[right]);
-            if (best.right == 0 || is_outer < best_is_outer || growth < best_growth) {
+            const double score = score_of(spec, aim, places[left], places[right], kept);
+            if (best.right == 0 || is_outer < best_is_outer || score < best_score) {
                 best = (einsum_step){left, right, kept};
                 best_is_outer = is_outer;
-                best_growth = growth;
+                best_score = score;
             }
         }
     }
     return best;
 }
 
-static void order_greedily(const einsum_spec *spec, label_set output, einsum_order *order)
+static void order_greedily(const einsum_spec *spec, greed aim, label_set output,
+                           einsum_order *order)
 {
     label_set places[OCLA_MAX_OPERANDS];
     bool taken[OCLA_MAX_OPERANDS] = {false};
     memcpy(places, order->kept, (size_t)spec->count * sizeof places[0]);
     order->cost = 0;
     for (int i = 0; i + 1 < spec->count; i++) {
-        const einsum_step step = order->steps[i] = greedy_step(spec, output, places, taken);
+        const einsum_step step = order->steps[i] = greedy_step(spec, aim, output, places, taken);
         order->cost += step_cost(spec, places[step.left], places[step.right], step.kept);
         places[step.left] = step.kept;
         places[step.right] = (label_set){{0}};
@@ -161,8 +170,13 @@ void einsum_choose_order(const einsum_spec *spec, const label_set *held, einsum_
     const label_census census = take_census(output, held, spec->count);
     for (int i = 0; i < spec->count; i++)
         order->kept[i] = both(held[i], census.twice);
-    order_greedily(spec, output, order);
-    if (spec->count > 2 && spec->count <= MAX_SEARCHED_OPERANDS &&
-        order->cost > SEARCH_COST * pow(3, spec->count) / 2)
+    order_greedily(spec, SHRINK_MOST, output, order);
+    if (spec->count == 2)
+        return;
+    einsum_order other = *order;
+    order_greedily(spec, COST_LEAST, output, &other);
+    if (other.cost < order->cost)
+        *order = other;
+    if (spec->count <= MAX_SEARCHED_OPERANDS && order->cost > SEARCH_COST * pow(3, spec->count) / 2)
         order_exhaustively(spec, output, order);
 }
