@@ -1,9 +1,10 @@
-/* The least-squares driver's three entrances. Each checks the options, makes or checks x and the
+/* The least-squares driver's entrances. Each checks the options, makes or checks x and the
  * options' outputs, judges the rank, refines, fills the report, and blocks. `options` and `report`
  * may be NULL. */
 #ifndef SOLVE_LSTSQ_H
 #define SOLVE_LSTSQ_H
 
+#include "solve/cascade.h"
 #include "solve/minimum_norm.h"
 
 #include <oclinalg/lstsq.h>
@@ -40,13 +41,14 @@ ocla_status lstsq_solve_reduced(call_scope *call, const lstsq_problem *problem,
 /* The rank tolerance that the options stand for. */
 double lstsq_tolerance(const ocla_lstsq_options *options, ocla_dtype working);
 
-/* One system whose rows are on the device only a block at a time. */
+/* One system whose rows are on the device only a block at a time. None of its sizes is 0. */
 typedef struct row_source {
     int64_t rows, columns, sides, blocks;
     bool vector;      /* as in lstsq_problem */
     ocla_dtype dtype; /* of x */
     /* Gives block `index` as (any, columns) and (any, sides) views of any dtypes. Each reading asks
-     * for every block, in order: once to factor, and once for each step of refinement. All work on
+     * for every block, in order: once to factor, and then once for each pass of refinement, or to
+     * find a NaN. With more sides than columns there is always one such pass. All work on
      * a block is enqueued before the next is asked for, and the temporaries made here are then
      * released. A failure ends the solve. */
     ocla_status (*fetch)(call_scope *call, void *state, int64_t index, ocla_array *a,
@@ -59,5 +61,11 @@ typedef struct row_source {
 ocla_status lstsq_solve_blocks(call_scope *call, const row_source *source,
                                const ocla_lstsq_options *options, ocla_array *x,
                                ocla_lstsq_report *report);
+
+/* For rows that cannot be fetched again, and are known only by the finite, square factor of their
+ * [A b]. Nothing is refined. There may have been no rows. */
+ocla_status lstsq_solve_factor(call_scope *call, const row_source *seen,
+                               const partial_factor *factor, const ocla_lstsq_options *options,
+                               ocla_array *x, ocla_lstsq_report *report);
 
 #endif

@@ -1,0 +1,90 @@
+/* The block has DEPTH rows and stays in the first-level cache. Vectors run along its rows, so no
+ * sum crosses their lanes. */
+#define TEAM 1
+#define BLOCK_ROWS DEPTH
+#define PACKS ((WIDTH + PACK - 1) / PACK)
+#define TRIANGLE_SIZE (WIDTH * PACKS * PACK)
+#define STRIP 8 /* rows whose entries of u are held in registers; it divides DEPTH */
+
+typedef struct {
+    pack block[DEPTH][PACKS], dots[PACKS], factors[PACKS];
+} fold_scratch;
+
+INLINE int triangle_row(int i, int width)
+{
+    return i * (PACKS * PACK);
+}
+
+/* Loads `count` rows, and pads them with zeros to whole strips and packs. */
+INLINE void load_block(const system_rows *s, long first, int count, int packs,
+                       local fold_scratch *scratch)
+{
+    const int n = (int)s->layout.columns, width = n + (int)s->layout.sides, whole = n / PACK;
+    for (int i = 0; i < count; i++) {
+        local pack *row = scratch->block[i];
+        for (int p = 0; p < whole; p++)
+            row[p] = p_mul(a_across(s, first + i, p * PACK), scratch->factors[p]);
+        for (int p = whole; p < packs; p++)
+            row[p] = p_splat(S(0));
+        for (int j = whole * PACK; j < width; j++) {
+            const scalar entry = j < n ? a_entry(s, first + i, j) : b_entry(s, first + i, j - n);
+            ((local scalar *)row)[j] = s_mul(entry, ((local scalar *)scratch->factors)[j]);
+        }
+    }
+    for (int i = count; i % STRIP != 0; i++)
+        for (int p = 0; p < packs; p++)
+            scratch->block[i][p] = p_splat(S(0));
+}
+
+INLINE void load_strip(local const fold_scratch *scratch, int first, int j, pack u[STRIP])
+{
+    UNROLL
+    for (int i = 0; i < STRIP; i++)
+        u[i] = p_splat(((local const scalar *)scratch->block[first + i])[j]);
+}
+
+INLINE void fold_step(int j, int count, int packs, local scalar *row, local fold_scratch *scratch)
+{
+    local pack *dots = scratch->dots;
+    pack u[STRIP];
+    for (int p = j / PACK; p < packs; p++)
+        dots[p] = p_splat(S(0));
+    for (int first = 0; first < count; first += STRIP) {
+        load_strip(scratch, first, j, u);
+        for (int p = j / PACK; p < packs; p++) {
+            pack sum = p_mul(p_conj(u[0]), scratch->block[first][p]);
+            UNROLL
+            for (int i = 1; i < STRIP; i++)
+                sum = p_mad(p_conj(u[i]), scratch->block[first + i][p], sum);
+            dots[p] = p_add(dots[p], sum);
+        }
+    }
+    const reflection h = reflect(s_real(row[j]), s_real(((local scalar *)dots)[j]));
+    for (int p = j / PACK; p < packs; p++)
+        dots[p] = reflect_row(h, dots[p], row + p * PACK);
+    for (int first = 0; first < count; first += STRIP) {
+        load_strip(scratch, first, j, u);
+        for (int p = (j + 1) / PACK; p < packs; p++) {
+            const pack weight = dots[p];
+            UNROLL
+            for (int i = 0; i < STRIP; i++)
+                scratch->block[first + i][p] = p_mad(u[i], weight, scratch->block[first + i][p]);
+        }
+    }
+}
+
+INLINE void fold_rows(const system_rows *s, long first, long end, long span, int steps, int me,
+                      local scalar *triangle, local fold_scratch *scratch)
+{
+    const int width = (int)(s->layout.columns + s->layout.sides), packs = (width + PACK - 1) / PACK;
+    for (int i = 0; i < triangle_row(steps, width); i++)
+        triangle[i] = S(0);
+    for (int j = 0; j < width; j++)
+        ((local scalar *)scratch->factors)[j] = s_from_real(column_factor(s, j));
+    for (; first < end; first += DEPTH) {
+        const int count = (int)min(end - first, (long)DEPTH);
+        load_block(s, first, count, packs, scratch);
+        for (int j = 0; j < steps; j++)
+            fold_step(j, count, packs, triangle + triangle_row(j, width), scratch);
+    }
+}

@@ -1,0 +1,198 @@
+#include "kernels/lstsq.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "runtime/launch.h"
+
+#include <math.h>
+
+enum { STAGE_GROUP = 128, CPU_RUN = 64 };
+
+lstsq_sizes rows_sizes(const scaled_rows *rows)
+{
+    return (lstsq_sizes){rows->a.shape[0], rows->a.shape[1], rows->a.shape[2], rows->b.shape[2],
+                         rows->working};
+}
+
+static stack_layout stack_of(const ocla_array *a)
+{
+    return (stack_layout){a->strides[0], a->strides[1], a->strides[2], a->conjugate};
+}
+
+static rows_layout layout_of(const scaled_rows *rows)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    return (rows_layout){sizes.systems,
+                         sizes.rows,
+                         sizes.columns,
+                         sizes.sides,
+                         stack_of(&rows->a),
+                         stack_of(&rows->b),
+                         rows->scaled,
+                         rows->a_exponents.strides[0],
+                         rows->b_exponents.strides[0]};
+}
+
+/* The arguments for ROWS_PARAMETERS. */
+#define ROWS(rows)                                                                              \
+    READS(&(rows)->a), READS(&(rows)->b), READS((rows)->scaled ? &(rows)->a_exponents : NULL), \
+        READS((rows)->scaled ? &(rows)->b_exponents : NULL),                                    \
+        BYTES((const rows_layout[]){layout_of(rows)}, sizeof(rows_layout))
+#define REAL(value, rows) SCALAR(OCLA_REAL(value), dtype_real((rows)->working))
+
+/* Gives the kernel, and the number of groups that have a team for each task. */
+static ocla_status prepare_tiled(call_scope *call, const char *file, const char *name,
+                                 const scaled_rows *rows, const fold_tile *tile, int64_t tasks,
+                                 device_kernel *kernel, int64_t *groups)
+{
+    const int team = tile->across * tile->down;
+    const kernel_spec spec = {file, name, team * tile->teams,
+                              .defines = {{"DTYPE", rows->working},
+                                          {"A_DTYPE", rows->a.dtype},
+                                          {"B_DTYPE", rows->b.dtype},
+                                          {"WIDTH", tile->width},
+                                          {"TILE_ACROSS", tile->across},
+                                          {"TILE_DOWN", tile->down},
+                                          {"DEPTH", tile->depth}}};
+    TRY(kernel_prepare(call, &spec, kernel));
+    *groups = divide_up(tasks, max64(kernel->group_size / team, 1));
+    return OCLA_OK;
+}
+
+ocla_status launch_fold(call_scope *call, const scaled_rows *rows, const fold_tile *tile,
+                        int64_t span, int64_t steps, const ocla_array *out)
+{
+    const int64_t parts = out->shape[1] / steps;
+    device_kernel kernel;
+    int64_t groups = 0;
+    TRY(prepare_tiled(call, "lstsq/tall.cl", "fold", rows, tile, out->shape[0] * parts, &kernel,
+                      &groups));
+    return launch_prepared(
+        call, &kernel, groups,
+        ARGUMENTS(ROWS(rows), WRITES(out), INT64(parts), INT64(span), INT32((int32_t)steps)));
+}
+
+ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const judge_job *job)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const fold_tile tile = plan_fold_tile(call->traits, &sizes, true);
+    device_kernel kernel;
+    int64_t groups = 0;
+    TRY(prepare_tiled(call, "lstsq/small.cl", "solve_small", rows, &tile, sizes.systems, &kernel,
+                      &groups));
+    return launch_prepared(call, &kernel, groups,
+                           ARGUMENTS(ROWS(rows), WRITES(&job->x), WRITES(&job->facts),
+                                     VALUE(job->settings), REAL(job->tolerance, rows),
+                                     REAL(job->limit, rows)));
+}
+
+static ocla_status prepare_stage(call_scope *call, const char *name, const scaled_rows *rows,
+                                 device_kernel *kernel)
+{
+    const kernel_spec spec = {"lstsq/stages.cl", name,
+                              (int)min64(traits_group_size(call->traits), STAGE_GROUP),
+                              .defines = {{"DTYPE", rows->working},
+                                          {"A_DTYPE", rows->a.dtype},
+                                          {"B_DTYPE", rows->b.dtype}}};
+    return kernel_prepare(call, &spec, kernel);
+}
+
+/* The entries that each work-item takes, in kernels that do little with each. */
+static int32_t run_length(const call_scope *call)
+{
+    return call->traits->cpu_kernels ? CPU_RUN : 1;
+}
+
+ocla_status stage_make_sums(call_scope *call, const scaled_rows *rows, int64_t height,
+                            stage_arrays *arrays)
+{
+    device_kernel kernel;
+    TRY(prepare_stage(call, "add_rows", rows, &kernel));
+    lstsq_sizes sizes = rows_sizes(rows);
+    sizes.rows = height;
+    const residual_plan plan = plan_residual(call->traits, &sizes, kernel.group_size);
+    arrays->residual = plan;
+    return call_temporary(call, rows->working,
+                          OCLA_SHAPE(sizes.systems, sizes.sides, plan.parts * plan.lanes, 2,
+                                     SUMS_PITCH(sizes.columns, call->traits->cpu_kernels)),
+                          &arrays->sums);
+}
+
+ocla_status launch_survey(call_scope *call, const scaled_rows *rows, const ocla_array *r,
+                          bool power_method, const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const stack_layout layout = stack_of(r);
+    const int32_t run = run_length(call);
+    device_kernel kernel;
+    TRY(prepare_stage(call, "survey", rows, &kernel));
+    for (int32_t step = -1; step < (power_method ? POWER_STEPS : 0); step++)
+        TRY(launch_prepared(
+            call, &kernel, divide_up(sizes.systems * sizes.columns, kernel.group_size * run),
+            ARGUMENTS(READS(r), VALUE(layout), WRITES(&arrays->work), INT64(sizes.systems),
+                      INT32((int32_t)sizes.columns), INT64(sizes.sides), INT32(step), INT32(run))));
+    return OCLA_OK;
+}
+
+ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
+                            const judge_job *job, const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const residual_plan *plan = &arrays->residual;
+    const int64_t span =
+        min64(round_up(divide_up(sizes.rows, plan->parts), plan->tile_rows), plan->longest_span);
+    device_kernel kernel;
+    TRY(prepare_stage(call, "add_rows", rows, &kernel));
+    for (int64_t first = 0; first < sizes.rows; first += span * plan->parts)
+        TRY(launch_prepared(call, &kernel, sizes.systems * sizes.sides * plan->parts,
+                            ARGUMENTS(ROWS(rows), READS(&arrays->work), WRITES(&arrays->sums),
+                                      READS(&job->facts), INT64(first), INT64(span),
+                                      INT32(plan->parts), INT32(plan->sharers), INT32(plan->lanes),
+                                      INT32(fresh && first == 0), INT32(pass))));
+    return OCLA_OK;
+}
+
+ocla_status launch_gather(call_scope *call, const scaled_rows *rows, const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const int64_t count = arrays->sums.shape[2];
+    const int32_t run = run_length(call);
+    device_kernel kernel;
+    TRY(prepare_stage(call, "gather", rows, &kernel));
+    const int64_t width = min64(power_of_two_above(divide_up(count, 4)), kernel.group_size);
+    const int64_t entries = sizes.systems * sizes.sides * (sizes.columns + 1);
+    return launch_prepared(call, &kernel, divide_up(entries, kernel.group_size / width * run),
+                           ARGUMENTS(READS(&arrays->sums), WRITES(&arrays->work),
+                                     INT64(sizes.systems), INT32((int32_t)sizes.columns),
+                                     INT64(sizes.sides), INT32((int32_t)count),
+                                     INT32((int32_t)width), INT32(run)));
+}
+
+ocla_status launch_correct(call_scope *call, const scaled_rows *rows, const ocla_array *ranks,
+                           const ocla_array *conditions, int pass, const judge_job *job,
+                           const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    judge_settings settings = job->settings;
+    settings.pseudo_inverse = ranks != NULL;
+    device_kernel kernel;
+    TRY(prepare_stage(call, "correct", rows, &kernel));
+    return launch_prepared(call, &kernel, sizes.systems * sizes.sides,
+                           ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x),
+                                     WRITES(&job->facts), WRITES(&arrays->history), READS(ranks),
+                                     READS(conditions), INT64(ranks && ranks->shape[0] > 1),
+                                     INT32(pass), VALUE(settings), REAL(job->tolerance, rows),
+                                     REAL(job->limit, rows)));
+}
+
+ocla_status launch_standard_errors(call_scope *call, const scaled_rows *rows,
+                                   const ocla_array *norms, const ocla_array *facts,
+                                   int64_t freedom, const ocla_array *out)
+{
+    const int32_t run = run_length(call);
+    device_kernel kernel;
+    TRY(prepare_stage(call, "standard_errors", rows, &kernel));
+    return launch_prepared(call, &kernel, divide_up(ocla_size(*out), kernel.group_size * run),
+                           ARGUMENTS(ROWS(rows), READS(norms), READS(facts), WRITES(out),
+                                     REAL(1 / sqrt((double)freedom), rows), INT32(run)));
+}

@@ -1,0 +1,164 @@
+#include "plan/lstsq.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "shared/lstsq.h"
+
+enum {
+    /* Each block that a team folds rounds its triangle once more, so longer runs go up a tree. */
+    LONGEST_CHAIN = 32,
+    /* The columns that a work-item holds, at most. */
+    SLOTS = 5,
+    CPU_BLOCK_BYTES = 24 << 10
+};
+
+static int64_t width_of(const lstsq_sizes *sizes)
+{
+    return sizes->columns + sizes->sides;
+}
+
+static int team_size(const fold_tile *tile)
+{
+    return tile->across * tile->down;
+}
+
+/* An upper bound on the local memory of one team. */
+static int64_t team_bytes(const device_traits *traits, const fold_tile *tile, ocla_dtype dtype,
+                          bool whole_solve)
+{
+    const int64_t width = tile->width, team = team_size(tile), cpu = traits->cpu_kernels;
+    const int64_t pitch = round_up(width, cpu ? 16 : tile->across), pack = cpu ? 16 : 1;
+    const int64_t triangle = cpu ? width * pitch : width * (width + 1) / 2;
+    const int64_t folding =
+        cpu ? (tile->depth + 2) * pitch : tile->down * (tile->depth + 4 + pitch) + pitch;
+    const int64_t solving = 4 * RESIDUAL_ROUNDS * team * pack + (VECTOR_COUNT(1) + 1) * width +
+                            2 * max64(team / width, 1) * SUMS_PITCH(width, cpu);
+    return (triangle + max64(folding, whole_solve ? solving : 0)) * dtype_bytes(dtype) + 128;
+}
+
+static fold_tile cpu_tile(const lstsq_sizes *sizes)
+{
+    const int64_t width = width_of(sizes) <= 24 ? 24 : width_of(sizes) <= 72 ? 72 : 136;
+    const int64_t rows = CPU_BLOCK_BYTES / (width * dtype_bytes(sizes->dtype));
+    return (fold_tile){(int)width, 1, 1, (int)clamp64(rows / 8 * 8, 32, 128), 1};
+}
+
+static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
+{
+    static const int widths[] = {5, 10, 20, 40, 68, 80, 100, 136};
+    int choice = 0;
+    while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
+        choice++;
+    const int64_t group = min64(traits_group_size(traits), 256);
+    const int64_t across = min64(power_of_two_above(divide_up(widths[choice], SLOTS)), group);
+    const bool soft = traits->soft_f64 && dtype_is_double(sizes->dtype);
+    int64_t depth = (soft ? 32 : 64) / dtype_bytes(sizes->dtype);
+    if (whole_solve && sizes->rows <= 32)
+        depth = min64(depth, 8);
+    const int64_t useful = whole_solve ? power_of_two_above(divide_up(sizes->rows, depth)) : group;
+    const int64_t down = min64(min64(useful, across < 8 || whole_solve ? 8 : 16), group / across);
+    const int64_t teams = max64(min64(32, group) / (across * down), 1);
+    return (fold_tile){widths[choice], (int)across, (int)down, (int)depth, (int)teams};
+}
+
+fold_tile plan_fold_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
+{
+    fold_tile tile = traits->cpu_kernels ? cpu_tile(sizes) : gpu_tile(traits, sizes, whole_solve);
+    while (tile.teams * team_bytes(traits, &tile, sizes->dtype, whole_solve) >
+           traits->local_memory) {
+        if (tile.teams > 1)
+            tile.teams /= 2;
+        else if (tile.down > 4)
+            tile.down /= 2;
+        else
+            return (fold_tile){0};
+    }
+    /* A team too narrow for its share of the block to stay in registers is no use. */
+    const bool cramped = !traits->cpu_kernels && tile.width > 4 * SLOTS * tile.across;
+    return tile.width < width_of(sizes) || cramped ? (fold_tile){0} : tile;
+}
+
+/* The teams that keep the device busy. */
+static int64_t busy_teams(const device_traits *traits, const fold_tile *tile)
+{
+    return traits->compute_units * (traits->cpu_kernels ? 4 : max64(512 / team_size(tile), 1));
+}
+
+int64_t plan_fold_span(const device_traits *traits, const lstsq_sizes *sizes, const fold_tile *tile,
+                       int64_t steps)
+{
+    const int64_t block = tile->down * tile->depth, blocks = divide_up(sizes->rows, block);
+    const int64_t fewest = traits->cpu_kernels ? 16 : divide_up(3 * steps, block);
+    const int64_t parts = divide_up(busy_teams(traits, tile), sizes->systems);
+    const int64_t most = traits->cpu_kernels ? 2 * LONGEST_CHAIN : LONGEST_CHAIN;
+    const int64_t chain = max64(min64(divide_up(blocks, parts), most), fewest);
+    /* One more block takes less time than another launch. */
+    return blocks <= chain + 1 ? sizes->rows : chain * block;
+}
+
+static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *sizes)
+{
+    const fold_tile tile = plan_fold_tile(traits, sizes, true);
+    if (tile.width == 0 || plan_fold_span(traits, sizes, &tile, sizes->columns) < sizes->rows)
+        return false;
+    if (traits->cpu_kernels)
+        return true;
+    /* The loop iterations of a work-item: residuals, substitutions and measures, and the fold. */
+    const int64_t n = sizes->columns, team = team_size(&tile);
+    const int64_t pass = 2 * sizes->rows * divide_up(n + 8, tile.across) / tile.down +
+                         2 * n * (divide_up(n, team) + 2);
+    const int64_t fold = divide_up(sizes->rows, tile.down * tile.depth) * n;
+    return sizes->sides * MAX_REFINEMENTS * pass + fold + 8 * n <= GPU_LOOP_BUDGET;
+}
+
+lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, bool keep_r)
+{
+    const int64_t bytes = dtype_bytes(sizes->dtype), n = sizes->columns, width = width_of(sizes);
+    if (!keep_r && sizes->rows >= n && suits_one_launch(traits, sizes)) {
+        const int64_t each = (FACT_COUNT * sizes->sides + 2 * width) * bytes;
+        return (lstsq_plan){LSTSQ_SMALL, LSTSQ_CHUNK_BYTES / each, "small least squares",
+                            "one team of work-items can solve each system"};
+    }
+    /* A system's share of the temporaries: its vectors and sums, and a few triangles or a copy. */
+    const double vectors = (double)((VECTOR_COUNT(sizes->sides) + 4 * sizes->sides) * (n + 16));
+    const double copy = (double)sizes->rows * (double)width, triangles = 3.0 * (double)(n * width);
+    const bool folds = sizes->rows >= n && plan_fold_tile(traits, sizes, false).width > 0;
+    const double each = (vectors + (folds ? triangles + copy / 16 : copy)) * (double)bytes;
+    const double room = folds ? LSTSQ_CHUNK_BYTES : (double)traits->max_allocation / 2;
+    const double share =
+        folds ? room : LSTSQ_CHUNK_BYTES + (n > 64 ? each * (double)sizes->systems / 2 : 0);
+    const int64_t systems = max64((int64_t)((share < room ? share : room) / each), 1);
+    if (sizes->rows < n)
+        return (lstsq_plan){LSTSQ_WIDE, systems, "minimum norm", "the system is wide"};
+    if (folds)
+        return (lstsq_plan){LSTSQ_FOLD, systems, "one-pass QR", "R fits in local memory"};
+    const double limit = n <= 64 ? LSTSQ_CHUNK_BYTES : room;
+    if (copy * (double)bytes > limit && sizes->rows > plan_block_rows(sizes, LSTSQ_CHUNK_BYTES))
+        return (lstsq_plan){LSTSQ_BLOCKS, 1, "QR by blocks of rows", "a whole copy is too large"};
+    return (lstsq_plan){LSTSQ_HOUSEHOLDER, systems, "blocked QR", "R does not fit in local memory"};
+}
+
+int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes)
+{
+    return max64(bytes / (width_of(sizes) * dtype_bytes(sizes->dtype)), 4 * sizes->columns);
+}
+
+residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size)
+{
+    const int64_t n = sizes->columns, tasks = sizes->systems * sizes->sides;
+    const bool cpu = traits->cpu_kernels;
+    /* More sharers make a tile shorter, which loads the sums more often. */
+    const int64_t wanted = n <= 4096 ? min64(divide_up(n, 8), 16) : n / 256;
+    const int64_t sharers = min64(power_of_two_above(wanted), group_size);
+    const int64_t tile = RESIDUAL_ROUNDS * (cpu ? 16 : group_size / sharers);
+    const int64_t lanes = clamp64(min64(group_size / n, sizes->rows / 64), 1, group_size);
+    const int64_t part_bytes = lanes * 2 * SUMS_PITCH(n, cpu) * dtype_bytes(sizes->dtype);
+    const int64_t busy = traits->compute_units * (cpu ? 4 : 1024 / group_size);
+    const int64_t parts =
+        min64(min64(divide_up(busy, tasks), divide_up(sizes->rows, cpu ? 256 : tile)),
+              LSTSQ_CHUNK_BYTES / part_bytes / tasks);
+    const int64_t iterations = 2 * sharers + divide_up(n, sharers) +
+                               divide_up(n, group_size / lanes) * (divide_up(tile, lanes) + 1) + 4;
+    const int64_t tiles = cpu ? INT32_MAX : max64(GPU_LOOP_BUDGET / iterations, 1);
+    return (residual_plan){(int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile};
+}

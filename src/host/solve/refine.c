@@ -1,0 +1,134 @@
+#include "solve/refine.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "engines/map.h"
+#include "engines/reduce.h"
+#include "engines/triangular.h"
+#include "solve/triangulate.h"
+
+#include <oclinalg/views.h>
+
+/* `count` of each system's vectors, as the columns of a (systems, n, count) view. */
+static ocla_array columns_of(const stage_arrays *arrays, int64_t first, int64_t count)
+{
+    const ocla_array vectors = array_range(&arrays->work, 1, first, first + count);
+    return ocla_swap_axes(array_range(&vectors, 2, 0, -1), 1, 2);
+}
+
+static ocla_status first_estimate(call_scope *call, const factored_systems *systems,
+                                  const judge_job *job, const stage_arrays *arrays)
+{
+    const int64_t sides = systems->c.shape[2];
+    const ocla_array estimates = columns_of(arrays, VECTOR_ESTIMATE(sides), sides);
+    call->phase = PHASE_TRIANGULAR;
+    if (systems->pseudo_inverse) {
+        /* The columns count as having unit norm, and the probe goes unused. */
+        TRY(map_fill(call, OCLA_REAL(1), &arrays->work));
+        return minimum_norm_apply(call, systems->pseudo_inverse, false, &systems->c, &estimates);
+    }
+    const ocla_array with_probe = columns_of(arrays, VECTOR_ESTIMATE(sides), sides + 1);
+    TRY(map_copy(call, &systems->c, &estimates));
+    TRY(launch_survey(call, &systems->rows, &systems->r, job->settings.power_method, arrays));
+    return triangular_solve(call, &(triangle){.matrix = systems->r}, &with_probe);
+}
+
+static ocla_status sum_residuals(call_scope *call, const factored_systems *systems, int pass,
+                                 const judge_job *job, const stage_arrays *arrays)
+{
+    const row_source *source = systems->source;
+    scaled_rows rows = systems->rows;
+    call->phase = PHASE_REFINE;
+    if (!source) {
+        rows.scaled &= !systems->rows_are_factor;
+        return launch_add_rows(call, &rows, true, pass, job, arrays);
+    }
+    bool fresh = true;
+    for (int64_t index = 0; index < source->blocks; index++) {
+        const uint32_t mark = call_mark(call);
+        TRY(source->fetch(call, source->state, index, &rows.a, &rows.b));
+        call->phase = PHASE_REFINE;
+        if (rows.a.shape[0] > 0) {
+            rows.a = ocla_expand_dims(rows.a, 0);
+            rows.b = ocla_expand_dims(rows.b, 0);
+            TRY(launch_add_rows(call, &rows, fresh, pass, job, arrays));
+            fresh = false;
+        }
+        call_release(call, mark);
+    }
+    return OCLA_OK;
+}
+
+/* Turns the gradients, which the steps hold, into the steps. */
+static ocla_status solve_steps(call_scope *call, const factored_systems *systems, int pass,
+                               const stage_arrays *arrays)
+{
+    const int64_t sides = systems->c.shape[2];
+    call->phase = PHASE_TRIANGULAR;
+    if (systems->pseudo_inverse) {
+        const uint32_t mark = call_mark(call);
+        const ocla_array steps = columns_of(arrays, VECTOR_STEP(sides), sides);
+        ocla_array halfway;
+        TRY(call_temporary(call, steps.dtype, ocla_shape_of(systems->c), &halfway));
+        TRY(minimum_norm_apply(call, systems->pseudo_inverse, true, &halfway, &steps));
+        TRY(minimum_norm_apply(call, systems->pseudo_inverse, false, &halfway, &steps));
+        call_release(call, mark);
+        return OCLA_OK;
+    }
+    const ocla_array steps = columns_of(arrays, VECTOR_STEP(sides), sides + (pass == 0));
+    const triangle r = {.matrix = systems->r}, adjoint = triangle_adjoint(r);
+    TRY(triangular_solve(call, &adjoint, &steps));
+    return triangular_solve(call, &r, &steps);
+}
+
+ocla_status refine_solve(call_scope *call, const factored_systems *systems, lstsq_chunk *chunk)
+{
+    const scaled_rows *rows = &systems->rows;
+    const row_source *source = systems->source;
+    const minimum_norm *pseudo = systems->pseudo_inverse;
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const uint32_t mark = call_mark(call);
+    stage_arrays arrays;
+    TRY(call_temporary(call, sizes.dtype,
+                       OCLA_SHAPE(sizes.systems, VECTOR_COUNT(sizes.sides), sizes.columns + 1),
+                       &arrays.work));
+    TRY(call_temporary(call, dtype_real(sizes.dtype),
+                       OCLA_SHAPE(sizes.systems, sizes.sides, HISTORY_COUNT), &arrays.history));
+    TRY(stage_make_sums(call, rows, source ? divide_up(source->rows, source->blocks) : sizes.rows,
+                        &arrays));
+    TRY(first_estimate(call, systems, &chunk->job, &arrays));
+    int pass = 0;
+    do {
+        TRY(sum_residuals(call, systems, pass, &chunk->job, &arrays));
+        TRY(launch_gather(call, rows, &arrays));
+        TRY(solve_steps(call, systems, pass, &arrays));
+        call->phase = PHASE_REFINE;
+        TRY(launch_correct(call, rows, pseudo ? &pseudo->ranks : NULL,
+                           pseudo ? &pseudo->conditions : NULL, pass++, &chunk->job, &arrays));
+        TRY(chunk_read(call, chunk));
+    } while (chunk_state(chunk) == STATE_REFINING);
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+ocla_status refine_standard_errors(call_scope *call, const factored_systems *systems,
+                                   int64_t freedom, const lstsq_chunk *chunk)
+{
+    if (!chunk->standard_errors.context)
+        return OCLA_OK;
+    const ocla_array *r = &systems->r;
+    const uint32_t mark = call_mark(call);
+    ocla_array inverse, norms;
+    call->phase = PHASE_TRIANGULAR;
+    TRY(call_temporary(call, r->dtype, ocla_shape_of(*r), &inverse));
+    TRY(call_temporary(call, dtype_real(r->dtype), OCLA_SHAPE(r->shape[0], r->shape[1]), &norms));
+    const ocla_array diagonal = ocla_diagonal(inverse, 0, 1, 2);
+    TRY(map_fill(call, OCLA_REAL(0), &inverse));
+    TRY(map_fill(call, OCLA_REAL(1), &diagonal));
+    TRY(triangular_solve(call, &(triangle){.matrix = *r}, &inverse));
+    TRY(reduce_norm(call, &inverse, 2, 1 << 2, &norms));
+    TRY(launch_standard_errors(call, &systems->rows, &norms, &chunk->job.facts, freedom,
+                               &chunk->standard_errors));
+    call_release(call, mark);
+    return OCLA_OK;
+}
