@@ -74,6 +74,7 @@ static fault prepare(const problem *p, result *got)
     held.got = got;
     got->read = read_result;
     TRY(session_context(&p->work.options, &held.context));
+    TRY_CALL(ocla_reset_statistics(held.context));
     for (int i = 0; i < p->operand_count; i++)
         TRY(session_operand(p, i, &c->in[i]));
     for (int axis = p->kept; axis < p->axis_count; axis++)
@@ -128,6 +129,5 @@ const char *library_route(void)
 {
     ocla_counters counters;
     const bool known = ocla_get_counters(held.context, &counters) == OCLA_OK && counters.route;
-    ocla_reset_statistics(held.context);
     return known ? counters.route : "";
 }
