@@ -53,7 +53,7 @@ static void print_goal(FILE *file, const measurement *m)
 
 static void print_peers(FILE *file, const measurement *m)
 {
-    const bool with_errors = m->of.goal.kind == GOAL_SPEED_AND_ERROR;
+    const bool with_errors = m->of.goal.kind == GOAL_SPEED_AND_ERROR && m->judgement;
     for (int id = 0; id < PEER_COUNT; id++) {
         const timing *t = &m->peers[id];
         if (t->outcome == OUTCOME_FAILED)

@@ -37,10 +37,11 @@ static fault build(const char *source, cl_kernel *kernel)
     return opencl_fault(status);
 }
 
-static fault launch(cl_kernel kernel, size_t items)
+/* With a NULL `group` the driver chooses one, which takes it some microseconds. */
+static fault launch(cl_kernel kernel, size_t items, const size_t *group)
 {
     cl_command_queue queue = session_handles()->queue;
-    TRY_CL(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+    TRY_CL(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, group, 0, NULL, NULL));
     return opencl_fault(clFinish(queue));
 }
 
@@ -81,7 +82,7 @@ static fault time_copies(cl_kernel kernel, double *bytes_per_second)
     for (int run = 0; run < 10; run++) {
         const double start = seconds_now();
         if (run % 2)
-            TRY(launch(kernel, half / 16));
+            TRY(launch(kernel, half / 16, NULL));
         else
             TRY_CL(
                 clEnqueueCopyBuffer(queue, held.device, held.device, 0, half, half, 0, NULL, NULL));
@@ -125,7 +126,7 @@ static fault prepare_empty_kernel(const problem *p, result *got)
 
 static fault call_empty_kernel(void)
 {
-    return launch(empty_kernel, 1);
+    return launch(empty_kernel, 1, &(size_t){1});
 }
 
 static void release_empty_kernel(void)
