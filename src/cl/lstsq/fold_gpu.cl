@@ -116,10 +116,12 @@ INLINE void fold_rows(const system_rows *s, long first, long end, long span, int
         triangle[i] = S(0);
     for (int i = me; i < SLOTS * ACROSS; i += TEAM)
         scratch->weights[i] = S(0);
-    for (long done = 0; done < span; done += BLOCK_ROWS) {
+    long done = 0;
+    do {
         scalar x[SLOTS][DEPTH];
         load_block(s, first + done, end, me, x);
-        for (int j = 0; j < steps; j++) {
+        int j = 0;
+        do {
             fold_step(j, width, me, x, triangle + triangle_row(j, width), scratch);
             /* Registers cannot be indexed, so a finished slot is shifted out. */
             if (j % ACROSS == ACROSS - 1) {
@@ -130,7 +132,7 @@ INLINE void fold_rows(const system_rows *s, long first, long end, long span, int
                         x[slot][i] = x[slot + 1][i];
                 }
             }
-        }
-    }
+        } while (++j < steps);
+    } while ((done += BLOCK_ROWS) < span);
     team_barrier();
 }

@@ -113,7 +113,8 @@ INLINE void add_residuals(const system_rows *s, long side, long first, long span
     const int column = by_columns ? me / split.lanes : me % across;
     const long end = min(first + span, s->layout.rows);
     sums += lane * 2 * (long)SUMS_PITCH(n, CPU_KERNELS);
-    for (long done = 0; done < span; done += tile) {
+    long done = 0;
+    do {
         const int count = (int)clamp(end - first - done, 0L, (long)tile);
         share_residual(s, side, first + done, s->layout.rows - 1, split.sharers, me, y,
                        scratch->shares);
@@ -124,7 +125,7 @@ INLINE void add_residuals(const system_rows *s, long side, long first, long span
             for (int j = column * PACK; j < n; j += across * PACK)
                 add_columns(s, first + done, count, lane, split.lanes, j, fresh && done == 0,
                             scratch, sums);
-    }
+    } while ((done += tile) < span);
 }
 
 /* Entry j of [A' r, |r|^2], over every `stride`th of `count` sums from `first`. */

@@ -28,7 +28,9 @@ typedef struct {
     rows_layout layout;
 } system_rows;
 
-/* Work-items that share a system's work form a team. All teams of a group meet at each barrier. */
+/* Work-items that share a system's work form a team. All teams of a group meet at each barrier.
+ * Loops around barriers are do-while: PoCL copies the rest of a kernel for each one that might be
+ * skipped, which takes exponential time. */
 INLINE void team_barrier(void)
 {
 #if GROUP_SIZE > 1

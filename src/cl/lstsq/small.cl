@@ -42,7 +42,8 @@ INLINE void substitute(const upper *r, local const real *reciprocals, int n, boo
 {
     local scalar *probe = x + PITCH;
     team_barrier();
-    for (int turn = 0; turn + 1 < n; turn++) {
+    int turn = 0;
+    do {
         const int j = adjoint ? turn : n - 1 - turn;
         const real factor = r_neg(reciprocals[j]);
         const scalar x_j = s_scale(x[j], factor), probe_j = s_scale(probe[j], factor);
@@ -52,7 +53,7 @@ INLINE void substitute(const upper *r, local const real *reciprocals, int n, boo
             probe[i] = s_mad(entry, probe_j, probe[i]);
         }
         team_barrier();
-    }
+    } while (++turn + 1 < n);
     for (int j = me; j < n; j += TEAM) {
         x[j] = s_scale(x[j], reciprocals[j]);
         probe[j] = s_scale(probe[j], reciprocals[j]);
@@ -67,11 +68,12 @@ INLINE void survey(const upper *r, int n, bool power_method, int me, local solve
         v.norms[j] = s_from_real(column_norm(r, j));
         scratch->reciprocals[j] = r_div(R(1), s_real(upper_entry(r, j, j)));
     }
-    for (int step = 0; step < (power_method ? POWER_STEPS : 0); step++) {
-        for (int j = me; j < n; j += TEAM)
+    int step = 0;
+    do {
+        for (int j = me; j < n && power_method; j += TEAM)
             power_step(r, &v, n, step, j);
         team_barrier();
-    }
+    } while (++step < POWER_STEPS);
 }
 
 INLINE void compute_step(const system_rows *rows, int side, const upper *r, const vectors *v,
@@ -111,7 +113,8 @@ KERNEL solve_small(ROWS_PARAMETERS, global scalar *x, long x_offset, global real
     survey(&r, n, settings.power_method, me, scratch);
 
     const vectors v = vectors_at(scratch->vectors, PITCH, 1, 0);
-    for (int side = 0; side < sides; side++) {
+    int side = 0;
+    do {
         for (int j = me; j < n; j += TEAM) {
             v.estimate[j] = upper_entry(&r, j, n + side);
             v.probe_estimate[j] = probe_entry(j);
@@ -140,5 +143,5 @@ KERNEL solve_small(ROWS_PARAMETERS, global scalar *x, long x_offset, global real
         if (task == system && me == 0)
             write_facts(&judged, 0, b_exponent(&rows, side),
                         facts + facts_offset + (system * sides + side) * FACT_COUNT);
-    }
+    } while (++side < sides);
 }

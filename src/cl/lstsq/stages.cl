@@ -50,7 +50,8 @@ KERNEL survey(global const scalar *r, long r_offset, stack_layout layout, global
 }
 
 /* Each group adds `span` rows, from `first` plus its part's multiple of that, to its share of the
- * (systems, sides, parts lanes, 2, pitch) sums. After the first pass, finished sides are skipped.
+ * (systems, sides, parts lanes, 2, pitch) sums. After the first pass, finished sides stop at one
+ * tile.
  */
 KERNEL add_rows(ROWS_PARAMETERS, global scalar *work, long work_offset, global scalar *sums,
                 long sums_offset, global const real *facts, long facts_offset, long first,
@@ -67,7 +68,7 @@ KERNEL add_rows(ROWS_PARAMETERS, global scalar *work, long work_offset, global s
     const vectors v = vectors_of(work + work_offset, layout.columns, layout.sides, system, side);
     sums +=
         sums_offset + (task * parts + part) * lanes * 2 * SUMS_PITCH(layout.columns, CPU_KERNELS);
-    add_residuals(&rows, side, first + part * span, wanted ? span : 0, split, fresh, local_index(),
+    add_residuals(&rows, side, first + part * span, wanted ? span : 1, split, fresh, local_index(),
                   v.estimate, sums, &scratch);
 }
 
@@ -79,7 +80,8 @@ KERNEL gather(global const scalar *sums, long sums_offset, global scalar *work, 
     local twofold scratch[GROUP_SIZE];
     const long entries = systems * sides * (n + 1), pitch = SUMS_PITCH(n, CPU_KERNELS);
     const int me = local_index() & (width - 1);
-    for (int turn = 0; turn < run; turn++) {
+    int turn = 0;
+    do {
         const long wanted = item_index() / width * run + turn, at = min(wanted, entries - 1);
         const long task = at / (n + 1);
         const int j = (int)(at % (n + 1));
@@ -94,7 +96,7 @@ KERNEL gather(global const scalar *sums, long sums_offset, global scalar *work, 
             if (task % sides == 0 && j < n)
                 v.probe_gradient[j] = v.probe_step[j] = weigh_probe(&v, j);
         }
-    }
+    } while (++turn < run);
 }
 
 INLINE verdict recall(global const real *facts, global const real *history)
