@@ -1,6 +1,7 @@
 #include <oclinalg/reductions.h>
 
 #include "base/dtype.h"
+#include "engines/matrix_norm.h"
 #include "engines/reduce.h"
 #include "layout/shape.h"
 
@@ -90,4 +91,24 @@ ocla_status ocla_argmax(ocla_array a, const ocla_axes *axes, ocla_array *out)
 ocla_status ocla_norm(ocla_array a, double p, const ocla_axes *axes, ocla_array *out)
 {
     return reduction("ocla_norm", REDUCE_NORM_P, p, &a, axes, out);
+}
+
+static ocla_status norm_matrices(call_scope *call, const ocla_array *a, ocla_matrix_norm_kind kind,
+                                 ocla_array *out)
+{
+    if (kind < OCLA_NORM_FROBENIUS || kind > OCLA_NORM_INF)
+        return FAIL(OCLA_ERROR_ARGUMENT, "%d is not a kind of matrix norm", (int)kind);
+    if (a->rank < 2)
+        return FAIL(OCLA_ERROR_SHAPE, "shape %s has fewer than two axes", SHAPE_TEXT(a));
+    ocla_shape batch = ocla_shape_of(*a);
+    batch.rank -= 2;
+    TRY(call_output(call, out, result_dtype(REDUCE_NORM_P, a->dtype), batch));
+    return matrix_norm(call, a, kind, out);
+}
+
+ocla_status ocla_matrix_norm(ocla_array a, ocla_matrix_norm_kind kind, ocla_array *out)
+{
+    call_scope call;
+    TRY(call_begin(&call, "ocla_matrix_norm", INPUTS(&a)));
+    return call_end(&call, norm_matrices(&call, &a, kind, out));
 }

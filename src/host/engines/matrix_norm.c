@@ -1,0 +1,136 @@
+#include "engines/matrix_norm.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "engines/contract.h"
+#include "engines/map.h"
+#include "engines/reduce.h"
+#include "kernels/matrix_norm.h"
+#include "layout/shape.h"
+
+#include <math.h>
+#include <oclinalg/views.h>
+
+/* The mask of an axis, counted from the end. */
+static uint32_t from_end(const ocla_array *a, int axis)
+{
+    return UINT32_C(1) << (a->rank + axis);
+}
+
+static uint32_t matrix_axes(const ocla_array *a)
+{
+    return from_end(a, -1) | from_end(a, -2);
+}
+
+/* A temporary with a's batch axes, and then `rows` and `columns`. */
+static ocla_status make_matrices(call_scope *call, const ocla_array *a, ocla_dtype dtype,
+                                 int64_t rows, int64_t columns, ocla_array *made)
+{
+    ocla_shape shape = ocla_shape_of(*a);
+    shape.extents[shape.rank - 2] = rows;
+    shape.extents[shape.rank - 1] = columns;
+    return call_temporary(call, dtype, shape, made);
+}
+
+static ocla_status largest_row_sum(call_scope *call, const ocla_array *a, const ocla_array *out)
+{
+    ocla_array sums;
+    TRY(make_matrices(call, a, call_working_dtype(call, out->dtype), a->shape[a->rank - 2], 1,
+                      &sums));
+    TRY(reduce_norm(call, a, 1, from_end(a, -1), &sums));
+    return reduce_norm(call, &sums, INFINITY, matrix_axes(a), out);
+}
+
+/* The norm of each matrix's elements, in a new temporary that keeps the two axes. */
+static ocla_status measure(call_scope *call, const ocla_array *a, double p, ocla_dtype dtype,
+                           ocla_array *sizes)
+{
+    TRY(make_matrices(call, a, dtype_real(dtype), 1, 1, sizes));
+    return reduce_norm(call, a, p, matrix_axes(a), sizes);
+}
+
+static ocla_status gram(call_scope *call, const ocla_array *a, const ocla_array *out)
+{
+    const ocla_array adjoint = ocla_adjoint(*a);
+    return contract_matrices(call, OCLA_REAL(1), &adjoint, a, OCLA_REAL(0), out);
+}
+
+/* For each tall matrix A, the row vector that is the longest row of (A^H A)^m, for a large power of
+ * two m. An eigenvalue that is lower than the top one by a fraction d is left with a weight of
+ * about n exp(-2 m d) in it. So whatever the gaps, the row's Rayleigh quotient is within
+ * (1 + log n) / 2m of the top eigenvalue, and the singular value within half of that. */
+static ocla_status dominant_row(call_scope *call, const ocla_array *a, ocla_array *row)
+{
+    const int64_t n = a->shape[a->rank - 1];
+    const bool in_double = dtype_is_double(a->dtype);
+    const double tolerance = in_double ? 5e-13 : 5e-6;
+    const int squarings = (int)ceil(log2((1 + log((double)n)) / (4 * tolerance)));
+    /* A unit Frobenius norm puts the top eigenvalue between n^-1/2 and 1, from where this many
+     * squarings cannot underflow. */
+    const int period = in_double ? 6 : 3;
+    ocla_array powers[2], lengths, longest, sizes;
+    TRY(make_matrices(call, a, a->dtype, 1, n, row));
+    const uint32_t mark = call_mark(call);
+    TRY(make_matrices(call, a, a->dtype, n, n, &powers[0]));
+    TRY(make_matrices(call, a, a->dtype, n, n, &powers[1]));
+    TRY(make_matrices(call, a, dtype_real(a->dtype), 1, 1, &sizes));
+    TRY(gram(call, a, &powers[0]));
+    for (int i = 0; i < squarings; i++) {
+        const ocla_array *power = &powers[i % 2];
+        if (i % period == 0) {
+            TRY(reduce_norm(call, power, 2, matrix_axes(a), &sizes));
+            TRY(map_apply(call, MAP_DIVIDE, power, &sizes, power));
+        }
+        TRY(gram(call, power, &powers[(i + 1) % 2]));
+    }
+    const ocla_array *last = &powers[squarings % 2];
+    TRY(make_matrices(call, a, dtype_real(a->dtype), n, 1, &lengths));
+    TRY(make_matrices(call, a, OCLA_I64, 1, 1, &longest));
+    TRY(reduce_norm(call, last, 2, from_end(a, -1), &lengths));
+    TRY(reduce(call, REDUCE_ARGMAX, &lengths, matrix_axes(a), &longest));
+    TRY(launch_pick_rows(call, last, &longest, row));
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+/* |A v| / |v| for a dominant v. The products only choose v: the value comes from compensated sums.
+ */
+static ocla_status largest_singular_value(call_scope *call, const ocla_array *matrices,
+                                          const ocla_array *out)
+{
+    const bool wide = matrices->shape[matrices->rank - 2] < matrices->shape[matrices->rank - 1];
+    const ocla_array a = wide ? ocla_swap_axes(*matrices, -1, -2) : *matrices;
+    const int64_t m = a.shape[a.rank - 2], n = a.shape[a.rank - 1];
+    if (n <= 1)
+        return reduce_norm(call, &a, 2, matrix_axes(&a), out);
+    const ocla_dtype dtype = call_working_dtype(call, dtype_inexact(a.dtype));
+    ocla_array peaks, scaled, v, image, v_sizes, image_sizes;
+    TRY(measure(call, matrices, INFINITY, dtype, &peaks));
+    TRY(call_temporary(call, dtype, ocla_shape_of(*matrices), &scaled));
+    TRY(map_apply(call, MAP_DIVIDE, matrices, &peaks, &scaled));
+    scaled = wide ? ocla_swap_axes(scaled, -1, -2) : scaled;
+
+    TRY(dominant_row(call, &scaled, &v));
+    TRY(measure(call, &v, 2, dtype, &v_sizes));
+    v = ocla_broadcast(ocla_conjugate(v), ocla_shape_of(a));
+    TRY(make_matrices(call, &a, dtype, m, 1, &image));
+    TRY(reduce_inner(call, &scaled, &v, from_end(&a, -1), &image));
+    TRY(measure(call, &image, 2, dtype, &image_sizes));
+    TRY(launch_scale_back(call, &image_sizes, &v_sizes, &peaks));
+    call_note_route(call, "repeated squaring", "it needs no gap between the singular values");
+    const ocla_array norms = ocla_select(ocla_select(peaks, -1, 0), -1, 0);
+    return map_copy(call, &norms, out);
+}
+
+ocla_status matrix_norm(call_scope *call, const ocla_array *a, ocla_matrix_norm_kind kind,
+                        const ocla_array *out)
+{
+    if (kind == OCLA_NORM_FROBENIUS || shape_size(a->rank, a->shape) == 0)
+        return reduce_norm(call, a, 2, matrix_axes(a), out);
+    const uint32_t mark = call_mark(call);
+    const ocla_array rows = kind == OCLA_NORM_1 ? ocla_swap_axes(*a, -1, -2) : *a;
+    TRY(kind == OCLA_NORM_2 ? largest_singular_value(call, a, out)
+                            : largest_row_sum(call, &rows, out));
+    call_release(call, mark);
+    return OCLA_OK;
+}
