@@ -1,11 +1,14 @@
-/* out = OPERATION(a, b) over a walk of AXES loops, whose operands are out, a and b. */
+/* out = OPERATION(a, b), a block at a time: shared/map.h has the layout. A block is loaded whole
+ * before it is stored, which keeps many loads in flight and lets the output be an input. */
 #include "common/storage.cl"
+#include "common/vector.cl"
 #include "common/walk.cl"
+#include "shared/map.h"
 #include "shared/map_operators.h"
 
-typedef struct {
-    walk_axis axes[AXES];
-} map_walk;
+#if IS_COMPLEX && OPERATION >= MAP_SQRT && OPERATION <= MAP_LOG
+#include "map/complex.cl"
+#endif
 
 INLINE scalar apply(scalar a, scalar b, scalar alpha, scalar beta)
 {
@@ -17,6 +20,12 @@ INLINE scalar apply(scalar a, scalar b, scalar alpha, scalar beta)
     return s_times(alpha, a);
 #elif OPERATION == MAP_ABS
     return s_from_real(s_abs(a));
+#elif OPERATION == MAP_SQRT && IS_COMPLEX
+    return complex_sqrt(a);
+#elif OPERATION == MAP_EXP && IS_COMPLEX
+    return complex_exp(a);
+#elif OPERATION == MAP_LOG && IS_COMPLEX
+    return complex_log(a);
 #elif OPERATION == MAP_SQRT
     return r_sqrt(a);
 #elif OPERATION == MAP_EXP
@@ -36,20 +45,92 @@ INLINE scalar apply(scalar a, scalar b, scalar alpha, scalar beta)
 #endif
 }
 
-KERNEL map(global void *out, long out_offset, global const void *a, long a_offset,
-           global const void *b, long b_offset, map_walk walk, long size, int conjugates,
-           scalar alpha, scalar beta)
+INLINE void apply_block(scalar *x, const scalar *y, int count, scalar alpha, scalar beta)
 {
-    const long first = group_index() * (GROUP_SIZE * PER_ITEM) + local_index();
-    const long end = min(first + GROUP_SIZE * PER_ITEM, size);
-    for (long i = first; i < end; i += GROUP_SIZE) {
-        const walk_position p = walk_locate(walk.axes, AXES, i);
-        scalar x = S(0), y = S(0);
+#if CPU_KERNELS && LANES > 1 && OPERATION >= MAP_SQRT && OPERATION <= MAP_LOG
+    /* Compilers do not vectorise a loop that calls these. The last vector is filled up, so that an
+     * element's result does not depend on its place. */
+    for (int j = count; j % LANES != 0; j++)
+        x[j] = 1;
+    for (int j = 0; j < count; j += LANES) {
+        const vec v = VEC_AT(private, x + j);
+        VEC_AT(private, x + j) = OPERATION == MAP_SQRT  ? sqrt(v)
+                                 : OPERATION == MAP_EXP ? exp(v)
+                                                        : log(v);
+    }
+#else
+    FOR_BELOW (j, count, BLOCK)
+        x[j] = apply(MAP_INPUTS(OPERATION) > 0 ? x[j] : alpha,
+                     MAP_INPUTS(OPERATION) > 1 ? y[j] : beta, alpha, beta);
+#endif
+}
+
+/* A CPU converts eight f16 values at once, which compilers do not see for themselves. */
+#define HALF_VECTORS (CPU_KERNELS && DTYPE == F32)
+
+INLINE void load_block(const int dtype, global const void *base, long at, long stride,
+                       bool conjugate, int count, scalar *x)
+{
+#if HALF_VECTORS
+    for (; dtype == F16 && stride == 1 && count >= 8; count -= 8, at += 8, x += 8)
+        vstore8(vload_half8(0, (global const half *)base + at), 0, x);
+#endif
+    if (CPU_KERNELS && stride == 1) {
+        FOR_BELOW (j, count, BLOCK)
+            x[j] = s_conj_if(conjugate, load_element(dtype, base, at + j));
+    } else if (CPU_KERNELS && stride == 0) {
+        const scalar same = s_conj_if(conjugate, load_element(dtype, base, at));
+        FOR_BELOW (j, count, BLOCK)
+            x[j] = same;
+    } else {
+        FOR_BELOW (j, count, BLOCK)
+            x[j] = s_conj_if(conjugate, load_element(dtype, base, at + j * stride));
+    }
+}
+
+INLINE void store_block(global void *base, long at, long stride, bool conjugate, int count,
+                        const scalar *x)
+{
+#if HALF_VECTORS
+    for (; OUT_DTYPE == F16 && stride == 1 && count >= 8; count -= 8, at += 8, x += 8)
+        vstore_half8_rte(vload8(0, x), 0, (global half *)base + at);
+#endif
+    if (CPU_KERNELS && stride == 1) {
+        FOR_BELOW (j, count, BLOCK)
+            store_element(OUT_DTYPE, base, at + j, s_conj_if(conjugate, x[j]));
+    } else {
+        FOR_BELOW (j, count, BLOCK)
+            store_element(OUT_DTYPE, base, at + j * stride, s_conj_if(conjugate, x[j]));
+    }
+}
+
+typedef struct {
+    walk_axis axes[AXES];
+} map_walk;
+
+KERNEL map(global void *out, long out_offset, global const void *a, long a_offset,
+           global const void *b, long b_offset, map_walk walk, map_tasks tasks, scalar alpha,
+           scalar beta)
+{
+    const int axes = min(tasks.axis_count, AXES), rounds = CPU_KERNELS ? tasks.rounds : 1;
+    const long first = item_index() * rounds;
+    for (long task = first; task < min(first + rounds, tasks.count); task++) {
+        const walk_position p = walk_locate(walk.axes, axes, task);
+        const long left = tasks.run_extent -
+                          walk_coordinate(walk.axes, axes, tasks.run_axis, task) * tasks.block_step;
+        int count = (int)min(left, (long)BLOCK);
+        if (!CPU_KERNELS) /* the blocks interleave, so some lack their last few elements */
+            for (count = BLOCK; (count - 1) * tasks.spread >= left;)
+                count--;
+        scalar x[BLOCK], y[BLOCK];
         if (MAP_INPUTS(OPERATION) > 0)
-            x = s_conj_if(conjugates & 2, load_element(A_DTYPE, a, a_offset + p.at[1]));
+            load_block(A_DTYPE, a, a_offset + p.at[MAP_A], tasks.stride[MAP_A],
+                       tasks.conjugates >> MAP_A & 1, count, x);
         if (MAP_INPUTS(OPERATION) > 1)
-            y = s_conj_if(conjugates & 4, load_element(B_DTYPE, b, b_offset + p.at[2]));
-        store_element(OUT_DTYPE, out, out_offset + p.at[0],
-                      s_conj_if(conjugates & 1, apply(x, y, alpha, beta)));
+            load_block(B_DTYPE, b, b_offset + p.at[MAP_B], tasks.stride[MAP_B],
+                       tasks.conjugates >> MAP_B & 1, count, y);
+        apply_block(x, y, count, alpha, beta);
+        store_block(out, out_offset + p.at[MAP_OUT], tasks.stride[MAP_OUT],
+                    tasks.conjugates >> MAP_OUT & 1, count, x);
     }
 }

@@ -39,6 +39,12 @@ INLINE void store_result(const reduce_pass *pass, const constants *given, operan
                       index.lane[i]);
 #else
     const values result = finish(s, given);
+#if WIDTH > 1 && OUT_DTYPE == REAL_DTYPE
+    if (count == WIDTH && pass->lane_stride[REDUCE_OUT] == 1) {
+        *(global unaligned_reals *)((global real *)out.base + out.offset + at) = result.re;
+        return;
+    }
+#endif
     const real_lanes re = {result.re}, im = {result.im};
     for (int i = 0; i < count; i++)
         store_element(

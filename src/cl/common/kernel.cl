@@ -12,6 +12,16 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 
+/* A loop to `count`, which is at most the constant `most`. A GPU unrolls it, to keep what it
+ * indexes in registers. */
+/* clang-format off */
+#if CPU_KERNELS
+#define FOR_BELOW(i, count, most) for (int i = 0; i < (count); i++)
+#else
+#define FOR_BELOW(i, count, most) UNROLL for (int i = 0; i < (most); i++) if (i < (count))
+#endif
+/* clang-format on */
+
 /* The values of ocla_dtype. */
 #define F16 1
 #define F32 2

@@ -14,21 +14,18 @@ INLINE long walk_divide(long index, const walk_axis *axis)
     return (long)((mul_hi((ulong)index, axis->magic) + (ulong)index) >> axis->shift);
 }
 
-/* `count` is a compile-time constant, so that the axes stay in the argument registers. The
+/* `count` has a compile-time bound, so that the axes stay in the argument registers. The
  * outermost axis takes whatever is left of the index, so a single axis costs no division. */
 INLINE walk_position walk_locate(const walk_axis *axes, const int count, long index)
 {
     walk_position position = {{0, 0, 0}};
-    UNROLL
-    for (int i = 0; i < 16; i++) {
-        if (i < count) {
-            const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;
-            const long step = index - outer * axes[i].extent;
-            position.at[0] += step * axes[i].stride[0];
-            position.at[1] += step * axes[i].stride[1];
-            position.at[2] += step * axes[i].stride[2];
-            index = outer;
-        }
+    FOR_BELOW (i, count, 16) {
+        const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;
+        const long step = index - outer * axes[i].extent;
+        position.at[0] += step * axes[i].stride[0];
+        position.at[1] += step * axes[i].stride[1];
+        position.at[2] += step * axes[i].stride[2];
+        index = outer;
     }
     return position;
 }
@@ -37,13 +34,10 @@ INLINE walk_position walk_locate(const walk_axis *axes, const int count, long in
 INLINE long walk_coordinate(const walk_axis *axes, const int count, int loop, long index)
 {
     long step = 0;
-    UNROLL
-    for (int i = 0; i < 16; i++) {
-        if (i < count && i <= loop) {
-            const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;
-            step = index - outer * axes[i].extent;
-            index = outer;
-        }
+    FOR_BELOW (i, min(count, loop + 1), 16) {
+        const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;
+        step = index - outer * axes[i].extent;
+        index = outer;
     }
     return step;
 }

@@ -1,44 +1,84 @@
 /* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
  * slots which share cache lines are read together. */
 
+INLINE longs lane_numbers(void)
+{
+    long_lanes numbers;
+    UNROLL
+    for (int i = 0; i < WIDTH; i++)
+        numbers.lane[i] = i;
+    return numbers.whole;
+}
+
+/* Lanes from `count` on repeat the last element. */
 INLINE values gather(const int dtype, operand from, long at, long stride, int count)
 {
-    real_lanes re = {PADDING.re}, im = {PADDING.im};
-    for (int i = 0; i < count; i++) {
-        const scalar x = load_element(dtype, from.base, from.offset + at + i * stride);
-        re.lane[i] = s_real(x);
-        im.lane[i] = s_imag(x);
+    real_lanes re, im;
+    at += from.offset;
+    UNROLL
+    for (int i = 0; i < WIDTH; i++) {
+#if WIDTH > 1
+        /* Volatile keeps the compiler from gather instructions, which are several times slower. */
+        if (dtype == DTYPE) {
+            volatile global const real *parts =
+                (global const real *)((global const scalar *)from.base + at);
+            re.lane[i] = parts[0];
+            im.lane[i] = IS_COMPLEX ? parts[1] : 0;
+        } else
+#endif
+        {
+            const scalar x = load_element(dtype, from.base, at);
+            re.lane[i] = s_real(x);
+            im.lane[i] = s_imag(x);
+        }
+        at += i + 1 < count ? stride : 0;
     }
     return make_values(re.whole, im.whole);
 }
 
-/* WIDTH neighbours. For most dtypes the compiler makes one load of the gather. */
+/* WIDTH neighbours. */
 INLINE values load_vector(const int dtype, operand from, long at)
 {
-#if WIDTH > 1 && DTYPE == F32
-    if (dtype == F16)
-        return make_values(
-            PASTE(vload_half, WIDTH)(0, (global const half *)from.base + from.offset + at), W(0));
-#endif
 #if WIDTH > 1
+#define LOAD(load, type)                                                                       \
+    make_values(PASTE(convert_, REALS)(                                                        \
+                    PASTE(load, WIDTH)(0, (global const type *)from.base + from.offset + at)), \
+                W(0))
     if (dtype == DTYPE) {
-        typedef reals unaligned __attribute__((aligned(REAL_BYTES)));
-        global const unaligned *first =
-            (global const unaligned *)((global const scalar *)from.base + from.offset + at);
-        if (IS_COMPLEX)
-            return make_values((reals)(first[0].even, first[1].even),
-                               (reals)(first[0].odd, first[1].odd));
-        return make_values(first[0], W(0));
+        global const unaligned_reals *x =
+            (global const unaligned_reals *)((global const scalar *)from.base + from.offset + at);
+        return IS_COMPLEX ? make_values((reals)(x[0].even, x[1].even), (reals)(x[0].odd, x[1].odd))
+                          : make_values(x[0], W(0));
+    }
+    switch (dtype) {
+    case F16: return LOAD(vload_half, half);
+    case F32: return LOAD(vload, float);
+    case I8: return LOAD(vload, char);
+    case I16: return LOAD(vload, short);
+    case I32: return LOAD(vload, int);
+    case I64: return LOAD(vload, long);
+    case U8: return LOAD(vload, uchar);
+    case U16: return LOAD(vload, ushort);
+    case U32: return LOAD(vload, uint);
+    case U64: return LOAD(vload, ulong);
     }
 #endif
     return gather(dtype, from, at, 1, WIDTH);
 }
 
-INLINE values load_lanes(const int dtype, operand from, long at, long stride, long count)
+/* Lanes from `count` on are padding. To save a gather they may be read, if they are in the array's
+ * span. */
+INLINE values load_lanes(const int dtype, const reduce_pass *pass, const operand *operands,
+                         const int input, long at, long count)
 {
-    if (count < WIDTH)
-        return gather(dtype, from, at, stride, (int)count);
-    return stride == 1 ? load_vector(dtype, from, at) : gather(dtype, from, at, stride, WIDTH);
+    const operand from = operands[input];
+    const long stride = pass->lane_stride[input];
+    if (count >= WIDTH)
+        return stride == 1 ? load_vector(dtype, from, at) : gather(dtype, from, at, stride, WIDTH);
+    const values x = stride == 1 && from.offset + at + WIDTH <= pass->span_end[input]
+                         ? load_vector(dtype, from, at)
+                         : gather(dtype, from, at, stride, (int)count);
+    return choose(w_words(lane_numbers()) < (words)count, x, PADDING);
 }
 
 INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
@@ -54,11 +94,10 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
             continue;
         }
         const long count = pass->lane_axis < 0 ? left : WIDTH;
-        const values x =
-            load_lanes(A_DTYPE, operands[REDUCE_A], at_a, pass->lane_stride[REDUCE_A], count);
-        const values y = OPERATION != REDUCE_INNER ? x
-                                                   : load_lanes(B_DTYPE, operands[REDUCE_B], at_b,
-                                                                pass->lane_stride[REDUCE_B], count);
+        const values x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, count);
+        const values y = OPERATION != REDUCE_INNER
+                             ? x
+                             : load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, count);
         const values taken = take(pass, x, y);
         block[j].re = taken.re;
         if (IS_COMPLEX)
@@ -66,11 +105,7 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
         at_a += pass->run_stride[REDUCE_A] * pass->spread;
         at_b += pass->run_stride[REDUCE_B] * pass->spread;
     }
-    long_lanes lane;
-    UNROLL
-    for (int i = 0; i < WIDTH; i++)
-        lane.lane[i] = i;
-    const block_indices indices = {task.at[REDUCE_B] + lane.whole * pass->lane_stride[REDUCE_B],
+    const block_indices indices = {task.at[REDUCE_B] + lane_numbers() * pass->lane_stride[REDUCE_B],
                                    pass->run_stride[REDUCE_B] * pass->spread};
     return absorb(s, block, indices, given);
 }

@@ -60,6 +60,7 @@ typedef bool mask;
 #define REALS PASTE(PASTE(u, WORD), WIDTH)
 #endif
 typedef REALS reals;
+typedef reals unaligned_reals __attribute__((aligned(REAL_BYTES)));
 typedef PASTE(WORD, WIDTH) words;
 typedef PASTE(long, WIDTH) longs;
 typedef words mask;

@@ -24,6 +24,7 @@ typedef struct reduce_pass {
     int64_t slot_count, task_count, tiles, splits, split_tasks;
     int64_t run_extent, run_stride[2];
     int64_t lane_stride[WALK_OPERANDS];
+    int64_t span_end[2]; /* where each input ends in its buffer */
     int32_t kept_axes, task_axes;
     int32_t spread;     /* the distance along the run from one load of a block to the next */
     int32_t tile_slots; /* the slots in a tile */

@@ -113,6 +113,11 @@ ocla_dtype dtype_widened(ocla_dtype dtype)
     return dtype_bytes(dtype) < 4 ? narrowest(dtypes[dtype].kind, 4) : dtype;
 }
 
+ocla_dtype dtype_of_bits(int64_t bytes)
+{
+    return narrowest(KIND_UNSIGNED, bytes);
+}
+
 double dtype_epsilon(ocla_dtype dtype)
 {
     if (dtype == OCLA_F16)

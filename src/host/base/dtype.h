@@ -20,6 +20,8 @@ ocla_dtype dtype_real(ocla_dtype dtype);
 ocla_dtype dtype_inexact(ocla_dtype dtype);
 /* The dtype that arithmetic is done in: f32 for f16, and at least 32 bits for integers. */
 ocla_dtype dtype_widened(ocla_dtype dtype);
+/* The unsigned integer of 1, 2, 4 or 8 bytes. */
+ocla_dtype dtype_of_bits(int64_t bytes);
 /* The gap between 1 and the next value of a floating dtype. */
 double dtype_epsilon(ocla_dtype dtype);
 

@@ -5,28 +5,12 @@
 #include "kernels/map.h"
 #include "layout/shape.h"
 #include "layout/strides.h"
+#include "plan/map.h"
 #include "runtime/context.h"
 #include "runtime/transfer.h"
 
+#include <math.h>
 #include <oclinalg/views.h>
-
-/* A plain copy moves integers, which keeps every bit and needs no fp64. */
-static void move_as_bits(map_job *job)
-{
-    ocla_array *a = &job->inputs[0], *out = &job->out;
-    if (job->operation != MAP_COPY || a->dtype != out->dtype || a->conjugate != out->conjugate)
-        return;
-    if (a->dtype == OCLA_C128) {
-        if (a->rank == OCLA_MAX_RANK)
-            return;
-        *a = array_parts(a);
-        *out = array_parts(out);
-    }
-    static const ocla_dtype by_size[] = {
-        [1] = OCLA_U8, [2] = OCLA_U16, [4] = OCLA_U32, [8] = OCLA_U64};
-    a->dtype = out->dtype = by_size[dtype_bytes(a->dtype)];
-    job->working = dtype_widened(a->dtype);
-}
 
 /* Runs a job whose inputs have the output's shape, and can be read while it is written. */
 static ocla_status run(call_scope *call, map_job *job)
@@ -34,7 +18,6 @@ static ocla_status run(call_scope *call, map_job *job)
     if (ocla_size(job->out) == 0)
         return OCLA_OK;
     call->context->counters.copies += job->operation == MAP_COPY;
-    move_as_bits(job);
     return launch_map(call, job);
 }
 
@@ -48,6 +31,37 @@ static map_job copy_job(const ocla_array *a, const ocla_array *out)
                      .out = *out};
 }
 
+/* Replaces *a by a temporary copy in `dtype`, whose axes lie in memory in the order of those of
+ * `model`. Broadcast axes stay broadcast. */
+static ocla_status repack(call_scope *call, ocla_array *a, ocla_dtype dtype,
+                          const ocla_array *model)
+{
+    int order[OCLA_MAX_RANK];
+    strides_order(model, order);
+    ocla_axes outermost_first = {.count = a->rank}, back = {.count = a->rank};
+    ocla_array distinct = *a;
+    for (int i = 0; i < a->rank; i++) {
+        const int axis = order[a->rank - 1 - i];
+        outermost_first.axes[i] = axis;
+        back.axes[axis] = i;
+        if (a->strides[axis] == 0)
+            distinct.shape[axis] = min64(a->shape[axis], 1);
+    }
+    distinct = ocla_permute(distinct, &outermost_first);
+    TRY(map_clone(call, &distinct, dtype, &distinct));
+    *a = ocla_broadcast(ocla_permute(distinct, &back), ocla_shape_of(*a));
+    return OCLA_OK;
+}
+
+/* Only a copy has tiles, so any other operation first copies an input that lies across its output.
+ */
+static bool lies_across(const ocla_array *input, const ocla_array *out)
+{
+    map_loops nest;
+    map_make_loops(out, input, input, &nest);
+    return map_wants_tiles(&nest.loops, MAP_A, dtype_bytes(input->dtype));
+}
+
 static ocla_status detach_and_run(call_scope *call, map_job *job)
 {
     const uint32_t mark = call_mark(call);
@@ -56,8 +70,11 @@ static ocla_status detach_and_run(call_scope *call, map_job *job)
         *input = ocla_broadcast(*input, ocla_shape_of(job->out));
         if (input->status != OCLA_OK)
             return FAIL(input->status, "%s", input->fault);
-        if (!arrays_coincide(input, &job->out))
-            TRY(map_detach(call, input, &job->out));
+        if (arrays_coincide(input, &job->out))
+            continue;
+        if (arrays_may_overlap(input, &job->out) ||
+            (job->operation != MAP_COPY && lies_across(input, &job->out)))
+            TRY(repack(call, input, input->dtype, &job->out));
     }
     TRY(run(call, job));
     call_release(call, mark);
@@ -80,12 +97,27 @@ ocla_status map_copy(call_scope *call, const ocla_array *a, const ocla_array *ou
     return detach_and_run(call, &job);
 }
 
+/* Keeps 23 bits, the last of them set if any were lost, so that rounding again to f16 gives what a
+ * single rounding would. */
+static double round_to_odd(double value)
+{
+    int exponent = 0;
+    const double scaled = ldexp(frexp(value, &exponent), 22), whole = trunc(scaled);
+    return whole == scaled ? value : ldexp(whole + copysign(0.5, value), exponent - 22);
+}
+
 ocla_status map_fill(call_scope *call, ocla_scalar value, const ocla_array *out)
 {
-    return run(call, &(map_job){.operation = MAP_FILL,
-                                .working = dtype_widened(out->dtype),
-                                .alpha = value,
-                                .out = *out});
+    value.real = out->dtype == OCLA_F16 ? round_to_odd(value.real) : value.real;
+    value.imag = out->conjugate ? -value.imag : value.imag;
+    map_job job = {.operation = MAP_FILL,
+                   .alpha = scalar_encode(value, dtype_widened(out->dtype)),
+                   .out = *out};
+    job.out.conjugate = false;
+    if (out->dtype != OCLA_F16 && out->dtype != OCLA_C128) /* one kernel serves each size */
+        job.out.dtype = dtype_of_bits(dtype_bytes(out->dtype));
+    job.working = dtype_widened(job.out.dtype);
+    return run(call, &job);
 }
 
 ocla_status map_combine(call_scope *call, ocla_scalar alpha, const ocla_array *a, ocla_scalar beta,
@@ -94,10 +126,11 @@ ocla_status map_combine(call_scope *call, ocla_scalar alpha, const ocla_array *a
     const bool has_a = !scalar_equals(alpha, 0), has_b = !scalar_equals(beta, 0);
     if (!has_a && !has_b)
         return map_fill(call, alpha, out);
+    const ocla_dtype working = call_working_dtype(call, out->dtype);
     map_job job = {.operation = has_a && has_b ? MAP_COMBINE : MAP_SCALE,
-                   .working = call_working_dtype(call, out->dtype),
-                   .alpha = has_a ? alpha : beta,
-                   .beta = beta,
+                   .working = working,
+                   .alpha = scalar_encode(has_a ? alpha : beta, working),
+                   .beta = scalar_encode(beta, working),
                    .inputs = {has_a ? *a : *b, has_b ? *b : *a},
                    .out = *out};
     return detach_and_run(call, &job);
@@ -113,21 +146,7 @@ ocla_status map_clone(call_scope *call, const ocla_array *a, ocla_dtype dtype, o
 
 ocla_status map_convert(call_scope *call, ocla_array *a, ocla_dtype dtype)
 {
-    int order[OCLA_MAX_RANK];
-    strides_order(a, order);
-    ocla_axes outermost_first = {.count = a->rank}, back = {.count = a->rank};
-    ocla_array distinct = *a;
-    for (int i = 0; i < a->rank; i++) {
-        const int axis = order[a->rank - 1 - i];
-        outermost_first.axes[i] = axis;
-        back.axes[axis] = i;
-        if (a->strides[axis] == 0)
-            distinct.shape[axis] = min64(a->shape[axis], 1);
-    }
-    distinct = ocla_permute(distinct, &outermost_first);
-    TRY(map_clone(call, &distinct, dtype, &distinct));
-    *a = ocla_broadcast(ocla_permute(distinct, &back), ocla_shape_of(*a));
-    return OCLA_OK;
+    return repack(call, a, dtype, a);
 }
 
 ocla_status map_detach(call_scope *call, ocla_array *input, const ocla_array *out)

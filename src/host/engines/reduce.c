@@ -19,7 +19,7 @@ static ocla_dtype working_dtype(const call_scope *call, const reduce_job *job)
     const bool wraps =
         operation == REDUCE_SUM || operation == REDUCE_PRODUCT || operation == REDUCE_INNER;
     if (wraps && dtype_is_integer(dtype))
-        return dtype_bytes(dtype) == 8 ? OCLA_U64 : OCLA_U32;
+        return dtype_of_bits(dtype_bytes(dtype));
     return dtype;
 }
 

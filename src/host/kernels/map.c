@@ -1,52 +1,120 @@
 #include "kernels/map.h"
 
 #include "base/arithmetic.h"
-#include "base/dtype.h"
-#include "layout/walk.h"
+#include "plan/map.h"
 #include "runtime/launch.h"
 #include "shared/map_operators.h"
 
-enum { OUT, A, B };
+/* A job as its kernels see it. */
+typedef struct map_work {
+    ocla_array arrays[WALK_OPERANDS];
+    ocla_dtype working;
+    map_loops nest;
+    walk beyond; /* the loops for which a kernel has no room */
+} map_work;
+
+/* A plain copy moves the widest integers that it can, which keeps every bit and needs no fp64. */
+static void move_as_bits(map_work *work)
+{
+    int64_t bytes = dtype_bytes(work->arrays[MAP_OUT].dtype);
+    if (bytes == 16) {
+        for (int i = 0; i < work->nest.loops.count; i++)
+            work->nest.loops.axes[i] =
+                walk_coarsen(work->nest.loops.axes[i], work->nest.loops.axes[i].extent, 2);
+        for (int i = 0; i < WALK_OPERANDS; i++)
+            work->nest.offsets[i] *= 2;
+        walk_insert(&work->nest.loops, 0, (walk_axis){.extent = 2, .stride = {1, 1, 1}});
+        walk_merge(&work->nest.loops);
+        bytes = 8;
+    }
+    while (bytes < 8 && map_pair_elements(&work->nest))
+        bytes *= 2;
+    for (int i = 0; i < WALK_OPERANDS; i++)
+        work->arrays[i].dtype = dtype_of_bits(bytes);
+    work->working = dtype_widened(dtype_of_bits(bytes));
+}
+
+/* Launches once for each step of the loops beyond the kernel's. The arguments point at the arrays.
+ */
+static ocla_status launch_steps(call_scope *call, map_work *work, const device_kernel *kernel,
+                                int64_t groups, const kernel_argument *arguments)
+{
+    for (int64_t step = 0; step < walk_size(&work->beyond); step++) {
+        int64_t moves[WALK_OPERANDS] = {0};
+        walk_locate(&work->beyond, step, moves);
+        for (int i = 0; i < WALK_OPERANDS; i++)
+            work->arrays[i].offset = work->nest.offsets[i] + moves[i];
+        TRY(launch_prepared(call, kernel, groups, arguments));
+    }
+    return OCLA_OK;
+}
+
+static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *work)
+{
+    const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A],
+                     *b = &work->arrays[MAP_B];
+    const int block = map_block_size(call->traits, work->working);
+    map_tasks tasks;
+    walk_split(&work->nest.loops, WALK_KERNEL_AXES, &work->beyond);
+    map_plan_tasks(call->traits, block, &work->nest.loops, &tasks);
+    tasks.conjugates = out->conjugate << MAP_OUT | a->conjugate << MAP_A | b->conjugate << MAP_B;
+    walk_axis axes[WALK_KERNEL_AXES] = {0};
+    const int room = walk_encode_unpadded(&work->nest.loops, axes) <= 4 ? 4 : WALK_KERNEL_AXES;
+    const kernel_spec spec = {"map.cl", "map", traits_group_size(call->traits),
+                              .defines = {{"OPERATION", job->operation},
+                                          {"DTYPE", work->working},
+                                          {"OUT_DTYPE", out->dtype},
+                                          {"A_DTYPE", a->dtype},
+                                          {"B_DTYPE", b->dtype},
+                                          {"AXES", room},
+                                          {"BLOCK", block}}};
+    device_kernel kernel;
+    TRY(kernel_prepare(call, &spec, &kernel));
+    const size_t scalar_bytes = ocla_dtype_size(work->working);
+    return launch_steps(
+        call, work, &kernel, divide_up(tasks.count, (int64_t)kernel.group_size * tasks.rounds),
+        ARGUMENTS(WRITES(out), READS(a), READS(b), BYTES(axes, (size_t)room * sizeof axes[0]),
+                  VALUE(tasks), BYTES(&job->alpha, scalar_bytes), BYTES(&job->beta, scalar_bytes)));
+}
+
+static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *work)
+{
+    const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A];
+    const int share = map_tile_share(call->traits, work->working);
+    const kernel_spec spec = {"permute.cl", "permute", traits_group_size(call->traits),
+                              .defines = {{"DTYPE", work->working},
+                                          {"OUT_DTYPE", out->dtype},
+                                          {"A_DTYPE", a->dtype},
+                                          {"OUT_BYTES", dtype_bytes(out->dtype)},
+                                          {"A_BYTES", dtype_bytes(a->dtype)},
+                                          {"PER_ITEM", share}}};
+    device_kernel kernel;
+    TRY(kernel_prepare(call, &spec, &kernel));
+    map_tiles tiles;
+    if (!map_plan_tiles(call->traits, &work->nest.loops, (int64_t)share * kernel.group_size, &tiles,
+                        &work->beyond))
+        return launch_tasks(call, job, work);
+    tiles.conjugate = a->conjugate != out->conjugate;
+    return launch_steps(call, work, &kernel, divide_up(tiles.count, tiles.rounds),
+                        ARGUMENTS(WRITES(out), READS(a), VALUE(tiles)));
+}
 
 ocla_status launch_map(call_scope *call, const map_job *job)
 {
     const int inputs = MAP_INPUTS(job->operation);
     const ocla_array *out = &job->out, *a = inputs > 0 ? &job->inputs[0] : out;
     const ocla_array *b = inputs > 1 ? &job->inputs[1] : a;
-    walk loops, host_loops;
-    loops.count = 0;
-    for (int axis = out->rank - 1; axis >= 0; axis--)
-        walk_append(&loops, out->shape[axis], out->strides[axis], a->strides[axis],
-                    b->strides[axis]);
-    walk_sort(&loops, OUT);
-    walk_merge(&loops);
-    walk_split(&loops, WALK_KERNEL_AXES, &host_loops);
-
-    walk_axis axes[WALK_KERNEL_AXES];
-    const int axis_count = walk_encode(&loops, axes);
-    const int64_t size = walk_size(&loops), per_item = call->traits->cpu_kernels ? 16384 : 4;
-    const kernel_spec spec = {"map.cl", "map", traits_group_size(call->traits),
-                              .defines = {{"OPERATION", job->operation},
-                                          {"DTYPE", job->working},
-                                          {"OUT_DTYPE", out->dtype},
-                                          {"A_DTYPE", a->dtype},
-                                          {"B_DTYPE", b->dtype},
-                                          {"AXES", axis_count},
-                                          {"PER_ITEM", per_item}}};
-    device_kernel kernel;
-    TRY(kernel_prepare(call, &spec, &kernel));
-    const int32_t conjugates = out->conjugate << OUT | a->conjugate << A | b->conjugate << B;
-    ocla_array parts[] = {[OUT] = *out, [A] = *a, [B] = *b};
-    for (int64_t step = 0; step < walk_size(&host_loops); step++) {
-        int64_t offsets[] = {[OUT] = out->offset, [A] = a->offset, [B] = b->offset};
-        walk_locate(&host_loops, step, offsets);
-        for (int i = 0; i < WALK_OPERANDS; i++)
-            parts[i].offset = offsets[i];
-        TRY(launch_prepared(call, &kernel, divide_up(size, kernel.group_size * per_item),
-                            ARGUMENTS(WRITES(&parts[OUT]), READS(&parts[A]), READS(&parts[B]),
-                                      BYTES(axes, (size_t)axis_count * sizeof axes[0]), INT64(size),
-                                      INT32(conjugates), SCALAR(job->alpha, job->working),
-                                      SCALAR(job->beta, job->working))));
-    }
-    return OCLA_OK;
+    map_work work;
+    work.arrays[MAP_OUT] = *out;
+    work.arrays[MAP_A] = *a;
+    work.arrays[MAP_B] = *b;
+    work.working = job->working;
+    map_make_loops(out, a, b, &work.nest);
+    if (job->operation != MAP_COPY)
+        return launch_tasks(call, job, &work);
+    if (a->dtype == out->dtype && a->conjugate == out->conjugate)
+        move_as_bits(&work);
+    return map_wants_tiles(&work.nest.loops, MAP_A, dtype_bytes(work.arrays[MAP_A].dtype))
+               ? launch_tiles(call, job, &work)
+               : launch_tasks(call, job, &work);
 }

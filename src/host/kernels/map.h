@@ -1,13 +1,15 @@
 #ifndef KERNELS_MAP_H
 #define KERNELS_MAP_H
 
+#include "base/dtype.h"
 #include "runtime/call.h"
 
-/* The inputs that the operation reads have the output's shape, which is not empty. */
+/* The inputs that the operation reads have the output's shape, which is not empty. Each either
+ * coincides with the output or does not overlap it. */
 typedef struct map_job {
     int operation; /* a MAP_ code */
     ocla_dtype working;
-    ocla_scalar alpha, beta;
+    scalar_bits alpha, beta; /* in the working dtype */
     ocla_array inputs[2], out;
 } map_job;
 

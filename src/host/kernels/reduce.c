@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
+#include "layout/strides.h"
 #include "runtime/launch.h"
 #include "shared/reduce_operators.h"
 
@@ -67,6 +68,13 @@ static kernel_spec make_spec(const call_scope *call, const reduce_job *job, redu
                                      {"CHUNK", form.chunk}}};
 }
 
+static int64_t span_end(const ocla_array *a)
+{
+    element_span span;
+    strides_span(a, &span);
+    return span.end;
+}
+
 ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops *loops)
 {
     ocla_array a = *job->a, b = job->b ? *job->b : a, out = *job->out;
@@ -89,6 +97,8 @@ ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops 
     reduce_plan_elements(call->traits, kernel.group_size, form, loops, &pass);
     pass.conjugates =
         a.conjugate << REDUCE_A | b.conjugate << REDUCE_B | out.conjugate << REDUCE_OUT;
+    pass.span_end[REDUCE_A] = span_end(job->a);
+    pass.span_end[REDUCE_B] = span_end(job->b ? job->b : job->a);
     call_note_route(call, pass.splits > 1 ? "reduction in passes" : "reduction in one pass",
                     pass.splits > 1 ? "each output has work for many groups"
                                     : "one group can finish each output");

@@ -275,13 +275,15 @@ ocla_array ocla_as_strided(ocla_array a, ocla_shape shape, const int64_t *stride
         return bad_shape(&a, "ocla_as_strided", &shape);
     if (!strides && shape.rank > 0)
         return bad_view(&a, "ocla_as_strided: the strides are NULL");
+    /* Strides and offsets that reach no element escape every check, so they are dropped. */
+    const bool empty = shape_size(shape.rank, shape.extents) == 0;
     a.rank = shape.rank;
     for (int axis = 0; axis < shape.rank; axis++) {
         a.shape[axis] = shape.extents[axis];
-        a.strides[axis] = shape.extents[axis] > 1 ? strides[axis] : 0;
+        a.strides[axis] = shape.extents[axis] > 1 && !empty ? strides[axis] : 0;
     }
     element_span span;
-    if (!checked_add(a.offset, offset, &a.offset) || !strides_span(&a, &span))
+    if (!checked_add(a.offset, empty ? 0 : offset, &a.offset) || !strides_span(&a, &span))
         return bad_view(&a, "ocla_as_strided: the offset and strides overflow 64 bits");
     return a;
 }

@@ -130,11 +130,20 @@ static void set_reciprocal(walk_axis *axis)
     axis->magic = quotient + 1;
 }
 
+int walk_encode_unpadded(const walk *w, walk_axis *encoded)
+{
+    for (int i = 0; i < w->count; i++) {
+        encoded[i] = w->axes[i];
+        set_reciprocal(&encoded[i]);
+    }
+    return w->count;
+}
+
 int walk_encode(const walk *w, walk_axis *encoded)
 {
     const int count = (int)(w->count <= 4 ? max64(w->count, 1) : power_of_two_above(w->count));
-    for (int i = 0; i < count; i++) {
-        encoded[i] = i < w->count ? w->axes[i] : unit_axis;
+    for (int i = walk_encode_unpadded(w, encoded); i < count; i++) {
+        encoded[i] = unit_axis;
         set_reciprocal(&encoded[i]);
     }
     return count;

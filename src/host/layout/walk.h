@@ -43,5 +43,7 @@ void walk_split(walk *w, int keep, walk *outer);
 /* Writes the loops as a kernel reads them and returns how many it wrote: at least 1, and padded to
  * 1, 2, 3, 4, 8 or 16 so that few shapes need a kernel of their own. No extent may be 0. */
 int walk_encode(const walk *w, walk_axis *encoded);
+/* The same without the padding, for a kernel that is told the count. */
+int walk_encode_unpadded(const walk *w, walk_axis *encoded);
 
 #endif

@@ -204,14 +204,6 @@ static void plan_on_gpu(const device_traits *traits, int group_size, reduce_form
                 pass);
 }
 
-static int32_t encode(const walk *w, walk_axis *axes)
-{
-    walk_axis encoded[WALK_KERNEL_AXES];
-    walk_encode(w, encoded);
-    memcpy(axes, encoded, (size_t)w->count * sizeof *axes);
-    return w->count;
-}
-
 void reduce_plan_elements(const device_traits *traits, int group_size, reduce_form form,
                           reduce_loops *loops, reduce_pass *pass)
 {
@@ -220,8 +212,8 @@ void reduce_plan_elements(const device_traits *traits, int group_size, reduce_fo
         plan_on_cpu(traits, form, loops, pass);
     else
         plan_on_gpu(traits, group_size, form, loops, pass);
-    pass->kept_axes = encode(&loops->kept, pass->kept);
-    pass->task_axes = pass->task_count > 0 ? encode(&loops->reduced, pass->tasks) : 0;
+    pass->kept_axes = walk_encode_unpadded(&loops->kept, pass->kept);
+    pass->task_axes = pass->task_count > 0 ? walk_encode_unpadded(&loops->reduced, pass->tasks) : 0;
 }
 
 void reduce_plan_partials(const device_traits *traits, int group_size, reduce_pass *pass)

@@ -1,0 +1,67 @@
+/* Complex sqrt, exp and log, with the branch cuts and special values of C's Annex G, as in NumPy.
+ */
+#include "common/scalar.cl"
+
+INLINE bool is_infinite(real x)
+{
+    return r_equal(r_abs(x), R(INFINITY));
+}
+
+/* The even power of two that moves a finite z away from both ends of the range. */
+INLINE int safe_shift(scalar z)
+{
+    const int exponent = s_is_zero(z) || !s_is_finite(z) ? 0 : r_exponent(s_largest_part(z));
+    if (exponent < REAL_DIGITS - REAL_MAX_EXPONENT)
+        return 2 * REAL_DIGITS;
+    return exponent > REAL_MAX_EXPONENT - 2 ? -2 : 0;
+}
+
+INLINE scalar complex_sqrt(scalar z)
+{
+    if (is_infinite(z.y))
+        return s_make(R(INFINITY), z.y);
+    if (s_is_zero(z))
+        return s_make(R(0), z.y);
+    const int shift = safe_shift(z);
+    const scalar w = s_ldexp(z, shift);
+    /* The larger part of the root needs no subtraction, and gives the smaller. */
+    const real larger = r_ldexp(r_sqrt(r_mul(r_add(r_abs(w.x), s_abs(w)), R(0.5f))), -shift / 2);
+    const real smaller = r_div(r_abs(z.y), r_add(larger, larger));
+    return r_less(z.x, R(0)) ? s_make(smaller, r_copysign(larger, z.y))
+                             : s_make(larger, r_copysign(smaller, z.y));
+}
+
+INLINE scalar complex_exp(scalar z)
+{
+    if (is_infinite(z.x) && !r_is_finite(z.y))
+        return r_less(z.x, R(0)) ? s_make(R(0), r_copysign(R(0), z.y)) : s_make(z.x, R(NAN));
+    const real size = r_exp(z.x);
+    if (r_is_zero(z.y))
+        return s_make(size, z.y);
+    const scalar turn = s_make(r_cos(z.y), r_sin(z.y));
+    if (!is_infinite(size))
+        return s_scale(turn, size);
+    /* A part may be in range where the size is not. */
+    const real root = r_exp(r_mul(z.x, R(0.25f)));
+    return s_scale(s_scale(s_scale(s_scale(turn, root), root), root), root);
+}
+
+/* |z|^2 - 1, with the roundings of the squares put back. */
+INLINE real excess_over_one(scalar z)
+{
+    const real x = s_largest_part(z), y = r_min(r_abs(z.x), r_abs(z.y));
+    const real xx = r_fma(x, x, R(0)), yy = r_fma(y, y, R(0));
+    const real lost = r_add(r_fma(x, x, r_neg(xx)), r_fma(y, y, r_neg(yy)));
+    return r_add(r_add(r_sub(xx, R(1)), yy), lost);
+}
+
+INLINE scalar complex_log(scalar z)
+{
+    const int shift = safe_shift(z);
+    const real size = s_abs(s_ldexp(z, shift)), angle = r_atan2(z.y, z.x);
+    if (r_less(R(0.75f), size) && r_less(size, R(1.5f)))
+        return s_make(r_mul(r_log1p(excess_over_one(z)), R(0.5f)), angle);
+    const real logarithm = r_log(size);
+    return s_make(shift == 0 ? logarithm : r_mad(r_from_long(-shift), r_log(R(2)), logarithm),
+                  angle);
+}

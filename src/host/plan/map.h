@@ -1,0 +1,34 @@
+/* How elementwise work is cut into tasks, and a permuting copy into tiles. */
+#ifndef PLAN_MAP_H
+#define PLAN_MAP_H
+
+#include "layout/walk.h"
+#include "plan/traits.h"
+#include "shared/map.h"
+
+/* The loops over arrays of one shape, in the order of the output's memory. */
+typedef struct map_loops {
+    walk loops;
+    int64_t offsets[WALK_OPERANDS];
+} map_loops;
+
+void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array *b,
+                    map_loops *made);
+/* For a copy of bits: makes one element of each two neighbours, if all pairs are aligned. */
+bool map_pair_elements(map_loops *made);
+
+/* The elements of a task. */
+int map_block_size(const device_traits *traits, ocla_dtype working);
+/* Turns the loops over elements into loops over tasks. */
+void map_plan_tasks(const device_traits *traits, int block, walk *loops, map_tasks *tasks);
+
+/* Whether an operand of elements of this size would be read so far out of order that tiles pay. */
+bool map_wants_tiles(const walk *loops, int operand, int64_t element_bytes);
+/* The elements of a tile that one work-item can move. */
+int map_tile_share(const device_traits *traits, ocla_dtype working);
+/* Plans tiles of at most `capacity` elements, and leaves in `beyond` the loops for the host to step
+ * through. False if a tile would span too much of an array. */
+bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
+                    map_tiles *tiles, walk *beyond);
+
+#endif

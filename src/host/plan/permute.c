@@ -1,0 +1,192 @@
+/* The tiles of a permuting copy. */
+#include "plan/map.h"
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+
+enum {
+    LEAST_ELEMENTS = 1 << 14, /* a smaller array stays in the cache however it is read */
+    LONG_RUN_BYTES = 128,     /* runs this long are read at full speed in any order */
+    CPU_TILE_BYTES = 1 << 16,
+    CPU_SHORT_ROW = 8,
+    GPU_SHARE_BYTES = 32,
+    GPU_ROUNDS = 8, /* the tiles over which a group spreads the cost of locating its elements */
+};
+
+/* The loops' numbers, from the innermost in one operand's memory to the outermost. */
+typedef struct loop_order {
+    int loop[OCLA_MAX_RANK + 1];
+} loop_order;
+
+static loop_order order_by(const walk *loops, int operand)
+{
+    walk numbered;
+    numbered.count = 0;
+    for (int i = 0; i < loops->count; i++)
+        walk_append(&numbered, 2, loops->axes[i].stride[operand], i, 0);
+    walk_sort(&numbered, 0);
+    loop_order order = {{0}};
+    for (int i = 0; i < loops->count; i++)
+        order.loop[i] = (int)numbered.axes[i].stride[1];
+    return order;
+}
+
+bool map_wants_tiles(const walk *loops, int operand, int64_t element_bytes)
+{
+    if (loops->count < 2 || walk_size(loops) < LEAST_ELEMENTS)
+        return false;
+    const loop_order order = order_by(loops, operand);
+    int64_t run_bytes = element_bytes;
+    for (int i = 0, next = 0; i < loops->count && run_bytes < LONG_RUN_BYTES; i++) {
+        if (loops->axes[i].stride[operand] != 0 && order.loop[next++] != i)
+            return true;
+        run_bytes *= loops->axes[i].extent;
+    }
+    return false;
+}
+
+int map_tile_share(const device_traits *traits, ocla_dtype working)
+{
+    const int64_t bytes =
+        traits->cpu_kernels ? min64(CPU_TILE_BYTES, traits->local_memory / 2) : GPU_SHARE_BYTES;
+    return (int)(bytes / dtype_bytes(working));
+}
+
+/* A tile while it is being shaped. */
+typedef struct tile_draft {
+    const walk *loops;
+    loop_order orders[2]; /* by MAP_OUT and MAP_A */
+    int64_t extents[OCLA_MAX_RANK + 1], size;
+    int axis_count;
+} tile_draft;
+
+/* The elements in a row of the tile, in one order, and the loop at which that row is cut, or -1. */
+static int64_t row_length(const tile_draft *tile, int operand, int *cut)
+{
+    int64_t length = 1;
+    *cut = -1;
+    for (int i = 0; i < tile->loops->count && *cut < 0; i++) {
+        const int loop = tile->orders[operand].loop[i];
+        length *= tile->extents[loop];
+        *cut = tile->extents[loop] < tile->loops->axes[loop].extent ? loop : -1;
+    }
+    return length;
+}
+
+/* Up to doubles the tile along a loop. A loop of few tiles gets even ones, which overlap least. */
+static bool grow(tile_draft *tile, int loop, int64_t capacity)
+{
+    if (loop < 0 || (tile->extents[loop] == 1 && tile->axis_count == TILE_AXES))
+        return false;
+    const int64_t whole = tile->loops->axes[loop].extent, old = tile->extents[loop];
+    const int64_t rest = tile->size / old, wanted = min64(2 * old, capacity / rest);
+    const int64_t pieces = divide_up(whole, wanted);
+    const int64_t extent = pieces <= 8 ? divide_up(whole, pieces) : wanted;
+    if (extent <= old)
+        return false;
+    tile->axis_count += old == 1;
+    tile->extents[loop] = extent;
+    tile->size = rest * extent;
+    return true;
+}
+
+/* Lengthens the shorter of the two rows until the tile is full. */
+static void shape_tile(const walk *loops, int64_t capacity, tile_draft *tile)
+{
+    *tile = (tile_draft){loops, {order_by(loops, MAP_OUT), order_by(loops, MAP_A)}, .size = 1};
+    for (int i = 0; i < loops->count; i++)
+        tile->extents[i] = 1;
+    for (bool grown = true; grown;) {
+        int cuts[2];
+        const int64_t written = row_length(tile, MAP_OUT, &cuts[MAP_OUT]);
+        const int shorter = row_length(tile, MAP_A, &cuts[MAP_A]) < written ? MAP_A : MAP_OUT;
+        grown = grow(tile, cuts[shorter], capacity) || grow(tile, cuts[1 - shorter], capacity);
+    }
+}
+
+/* Local memory holds a tile in the order of reading. The first loop that writing takes out of that
+ * order gets an odd stride, so that neighbouring work-items meet different banks. */
+static void lay_out_locally(const tile_draft *tile, int64_t *local_strides)
+{
+    const int *reading = tile->orders[MAP_A].loop;
+    int padded = 0;
+    int64_t shared = 1, stride = 1;
+    for (; padded < tile->loops->count && reading[padded] == padded; padded++)
+        shared *= tile->extents[padded];
+    for (int i = 0; i < tile->loops->count; i++) {
+        if (reading[i] == padded && stride >= 8 * shared && stride / shared % 2 == 0)
+            stride += shared;
+        local_strides[reading[i]] = stride;
+        stride *= tile->extents[reading[i]];
+    }
+}
+
+static bool list_axes(const tile_draft *tile, int operand, const int64_t *local_strides, bool cpu,
+                      tile_order *order)
+{
+    walk inside;
+    inside.count = 0;
+    for (int i = 0; i < tile->loops->count; i++) {
+        const int loop = tile->orders[operand].loop[i];
+        walk_append(&inside, tile->extents[loop], tile->loops->axes[loop].stride[operand],
+                    local_strides[loop], 0);
+    }
+    walk_merge(&inside);
+    if (cpu)
+        walk_insert(&inside, 0, walk_remove(&inside, walk_find_long(&inside, CPU_SHORT_ROW)));
+    order->count = inside.count;
+    int64_t reach = 0;
+    for (int i = 0; i < inside.count; i++) {
+        const walk_axis *axis = &inside.axes[i];
+        reach += abs64(axis->stride[0]) * (axis->extent - 1);
+        order->axes[i] =
+            (tile_axis){(uint32_t)axis->extent, (uint32_t)(UINT32_MAX / axis->extent + 1),
+                        (int32_t)axis->stride[0], (int32_t)axis->stride[1]};
+    }
+    return reach <= INT32_MAX;
+}
+
+/* The loops from tile to tile. A cut loop goes first, where a kernel is sure to take it. */
+static bool list_tiling(const tile_draft *tile, map_tiles *tiles, walk *tiling)
+{
+    int cuts = 0;
+    tiling->count = 0;
+    for (int i = 0; i < tile->loops->count; i++) {
+        const walk_axis *whole = &tile->loops->axes[i];
+        const int64_t pieces = divide_up(whole->extent, tile->extents[i]);
+        const int64_t excess = pieces * tile->extents[i] - whole->extent;
+        walk_axis axis = walk_coarsen(*whole, pieces, tile->extents[i]);
+        axis.stride[2] = excess > 0 ? INT64_C(1) << 32 * cuts : 0;
+        if (excess > 0) {
+            if (pieces > INT32_MAX)
+                return false;
+            tiles->last[cuts] = (uint32_t)(pieces - 1);
+            tiles->step_back[cuts][MAP_OUT] = excess * whole->stride[MAP_OUT];
+            tiles->step_back[cuts++][MAP_A] = excess * whole->stride[MAP_A];
+        }
+        if (pieces > 1)
+            walk_insert(tiling, excess > 0 ? cuts - 1 : tiling->count, axis);
+    }
+    return true;
+}
+
+bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
+                    map_tiles *tiles, walk *beyond)
+{
+    tile_draft tile;
+    shape_tile(loops, capacity, &tile);
+    int64_t local_strides[OCLA_MAX_RANK + 1];
+    lay_out_locally(&tile, local_strides);
+    *tiles = (map_tiles){.tile_size = (int32_t)tile.size};
+    walk tiling;
+    if (!list_axes(&tile, MAP_A, local_strides, traits->cpu_kernels, &tiles->reading) ||
+        !list_axes(&tile, MAP_OUT, local_strides, traits->cpu_kernels, &tiles->writing) ||
+        !list_tiling(&tile, tiles, &tiling))
+        return false;
+    walk_split(&tiling, TILING_AXES, beyond);
+    tiles->axis_count = walk_encode_unpadded(&tiling, tiles->axes);
+    tiles->count = walk_size(&tiling);
+    tiles->rounds =
+        (int32_t)clamp64(tiles->count / (16 * (int64_t)traits->compute_units), 1, GPU_ROUNDS);
+    return true;
+}
