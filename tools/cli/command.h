@@ -58,5 +58,7 @@ ocla_status choose_word(invocation *call, const char *option, const char *text, 
 ocla_status print_json(json_t *value);
 /* JSON has no NaN or infinity, so they become the strings "nan", "inf" and "-inf". */
 json_t *json_from_double(double value);
+/* The object with one more member; it takes over both, and gives NULL if either is NULL. */
+json_t *json_with(json_t *object, const char *key, json_t *value);
 
 #endif

@@ -1,6 +1,8 @@
 /* The tool's commands, in the order of its help. */
 #include "cli/command.h"
 
+extern const command solve_command, dot_command, einsum_command, norm_command;
+
 const command *const commands[] = {
-    NULL,
+    &solve_command, &dot_command, &einsum_command, &norm_command, NULL,
 };

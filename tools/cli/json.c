@@ -20,3 +20,11 @@ json_t *json_from_double(double value)
         return json_real(value);
     return json_string(isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
 }
+
+json_t *json_with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}

@@ -1,6 +1,8 @@
 /* The frame: picks the command, and turns its status into a message and an exit status. */
+#include "cli/arrays.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/statistics.h"
 
 #include <errno.h>
 #include <string.h>
@@ -31,12 +33,15 @@ static void print_commands(FILE *stream)
 static int run(const command *chosen, int count, const char **words)
 {
     invocation call = {.reading.progress = progress_set};
-    const ocla_status status = parse_and_run(chosen, count, words, &call);
+    ocla_status status = parse_and_run(chosen, count, words, &call);
     progress_end();
+    fflush(stdout);
+    if (status == OCLA_OK && call.context && call.device.statistics)
+        status = print_statistics(call.context);
     if (status != OCLA_OK) {
-        fflush(stdout);
         fprintf(stderr, "oclinalg: %s\n", *io_last_error() ? io_last_error() : ocla_last_error());
     }
+    release_arrays();
     ocla_close(call.context);
     if (call.misused) {
         fprintf(stderr, "Try `oclinalg %s --help`.\n", chosen->name);

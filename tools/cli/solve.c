@@ -1,0 +1,87 @@
+/* oclinalg solve. */
+#include "cli/problem.h"
+
+#include "cli/progress.h"
+#include "io/decimal.h"
+
+#include <string.h>
+
+static char *target, *tolerance, *residuals;
+static int intercept, full_rank;
+
+static struct poptOption options[] = {
+    {"target", 0, POPT_ARG_STRING, &target, 0,
+     "with no B: the column of A, by name or number, to fit to the others", "COLUMN"},
+    {"intercept", 0, POPT_ARG_NONE, &intercept, 0, "fit a constant term too", NULL},
+    {"residuals", 0, POPT_ARG_STRING, &residuals, 0, "write B - A x", "FILE"},
+    {"tolerance", 0, POPT_ARG_STRING, &tolerance, 0,
+     "a column is dependent if others give all but this fraction of it", "T"},
+    {"full-rank", 0, POPT_ARG_NONE, &full_rank, 0, "fail if the rank is not full", NULL},
+    POPT_TABLEEND};
+
+static ocla_status check_usage(invocation *call, ocla_lstsq_options *method)
+{
+    if (call->operand_count != (target ? 1 : 2))
+        return USAGE_ERROR(call, "solve takes A and B, or one table and --target COLUMN");
+    if (residuals && call->output && strcmp(residuals, call->output) == 0)
+        return USAGE_ERROR(call, "-o and --residuals name the same file");
+    *method =
+        (ocla_lstsq_options){.has_tolerance = tolerance != NULL, .require_full_rank = full_rank};
+    const char *end = tolerance ? tolerance + strlen(tolerance) : NULL;
+    if (tolerance && decimal_read_real(tolerance, end, '.', &method->tolerance) != end)
+        return USAGE_ERROR(call, "--tolerance is \"%s\", but must be a number", tolerance);
+    TRY(check_output(call, residuals));
+    return check_output(call, call->output);
+}
+
+static ocla_status solve(const invocation *call, const problem *posed,
+                         const ocla_lstsq_options *method, ocla_array *x, ocla_lstsq_report *report)
+{
+    progress_begin("Solving");
+    ocla_matrix a, b;
+    TRY(upload_matrix(call, posed->a, &a));
+    TRY(upload_matrix(call, posed->b, &b));
+    return ocla_lstsq_sparse(a, b, method, x, report);
+}
+
+static ocla_status write_residuals(const invocation *call, const problem *posed, ocla_array x)
+{
+    ocla_array a, b, fitted = {0};
+    TRY(upload_dense(call, posed->a, &a));
+    TRY(upload_dense(call, posed->b, &b));
+    const bool vectors = b.rank == 1 || (b.rank == a.rank - 1 && x.rank == b.rank &&
+                                         b.shape[b.rank - 1] == a.shape[a.rank - 2]);
+    TRY(ocla_einsum(vectors ? "...ij,...j" : "...ij,...jk", 2, (ocla_array[]){a, x}, &fitted));
+    TRY(ocla_subtract(b, fitted, &fitted));
+    io_array *host = new_array();
+    TRY(download(fitted, host));
+    return write_output(residuals, host, NULL);
+}
+
+static ocla_status run_solve(invocation *call)
+{
+    ocla_lstsq_options method;
+    problem posed;
+    TRY(check_usage(call, &method));
+    TRY(read_problem(call, target, intercept, &posed));
+    TRY(open_device(call));
+
+    ocla_array x = {0}, standard_errors = {0};
+    answer found = {new_array(), new_array(), {0}};
+    method.standard_errors = posed.is_regression ? &standard_errors : NULL;
+    TRY(solve(call, &posed, &method, &x, &found.report));
+    TRY(download(x, found.x));
+    if (posed.is_regression)
+        TRY(download(standard_errors, found.standard_errors));
+    TRY(report_answer(call, &posed, &found));
+    return residuals ? write_residuals(call, &posed, x) : OCLA_OK;
+}
+
+const command solve_command = {.name = "solve",
+                               .operands = "A [B]",
+                               .summary = "Least squares: A x = B, or a regression on a table",
+                               .least_operands = 1,
+                               .most_operands = 2,
+                               .takes = TAKES_ALL,
+                               .options = options,
+                               .run = run_solve};
