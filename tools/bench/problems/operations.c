@@ -13,13 +13,10 @@
 #define OUT (&c->out)
 #define LOWER_UNIT OCLA_LOWER, OCLA_UNIT
 
-/* Weak, so that this links while parts of the API are only declared. */
-#define PRAGMA(text) _Pragma(#text)
-#define CALL(name, ...)                                                         \
-    PRAGMA(weak ocla_##name)                                                    \
-    static ocla_status call_##name(call_arguments *c)                           \
-    {                                                                           \
-        return ocla_##name ? ocla_##name(__VA_ARGS__) : OCLA_ERROR_UNSUPPORTED; \
+#define CALL(name, ...)                               \
+    static ocla_status call_##name(call_arguments *c) \
+    {                                                 \
+        return ocla_##name(__VA_ARGS__);              \
     }
 
 static ocla_matrix_norm_kind operator_norm_kind(double p)
