@@ -6,6 +6,7 @@
 #include <oclinalg/accumulator.h>
 #include <oclinalg/array.h>
 #include <oclinalg/blas.h>
+#include <oclinalg/capabilities.h>
 #include <oclinalg/context.h>
 #include <oclinalg/core.h>
 #include <oclinalg/device.h>

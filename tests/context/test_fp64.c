@@ -2,6 +2,7 @@
 #include "context/fake_driver.h"
 #include "runtime/context.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 static ocla_array sum_of(ocla_dtype dtype, wide x, wide y, ocla_status expected, const char *text)
@@ -22,11 +23,9 @@ static void require_fp64_claim(void)
     unsetenv("OCLA_FP64");
 }
 
-/* The driver has found its own cache by now. With no home, the library has none. */
 static void forget_probes(void)
 {
-    unsetenv("XDG_CACHE_HOME");
-    unsetenv("HOME");
+    setenv("OCLA_CACHE_SIZE", "0", 1);
 }
 
 Test(fp64, a_passed_probe_is_not_repeated)
@@ -65,6 +64,26 @@ Test(fp64, a_device_with_no_claim_is_not_probed_and_keeps_every_bit)
     cr_assert_eq(fake_program_count(), 0);
     REQUIRE_VALUES(sum_of(OCLA_F64, 0x1p900, 0x1p848, OCLA_OK, ""), OCLA_SHAPE(1),
                    0x1.0000000000001p900);
+}
+
+/* The compiler is made to refuse double, as that of such a device does. */
+Test(fp64, f32_needs_no_double)
+{
+    fake_no_fp64();
+    forget_probes();
+    fake_source_edit("typedef double f64;", "typedef absent f64;");
+    ocla_array norm = {0};
+    REQUIRE_OK(ocla_norm(TEST_ARRAY(OCLA_F32, OCLA_SHAPE(2), 3, 4), 2, NULL, &norm));
+    REQUIRE_VALUES(norm, OCLA_SHAPE_0D, 5);
+}
+
+Test(fp64, software_f64_has_the_whole_range)
+{
+    fake_no_fp64();
+    unsetenv("OCLA_FP64");
+    ocla_array norm = {0};
+    REQUIRE_OK(ocla_norm(TEST_ARRAY(OCLA_F64, OCLA_SHAPE(2), 3e200, 4e200), 2, NULL, &norm));
+    cr_assert_leq(cabsl(test_values(norm)[0] / 5e200 - 1), DBL_EPSILON);
 }
 
 Test(fp64, native_refuses_only_what_needs_f64)

@@ -1,8 +1,10 @@
 /* The tool's commands, in the order of its help. */
 #include "cli/command.h"
 
-extern const command solve_command, dot_command, einsum_command, norm_command;
+extern const command info_command, check_command, solve_command, dot_command, einsum_command,
+    norm_command;
 
 const command *const commands[] = {
-    &solve_command, &dot_command, &einsum_command, &norm_command, NULL,
+    &info_command,   &check_command, &solve_command, &dot_command,
+    &einsum_command, &norm_command,  NULL,
 };

@@ -4,12 +4,8 @@
 #include "runtime/context.h"
 #include "runtime/source.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xxhash.h>
 
 typedef struct probe_objects {
     cl_program program;
@@ -83,34 +79,20 @@ static ocla_status run_probe(const ocla_context *context, bool *works)
     return refused ? OCLA_OK : driver_status(code, "trying fp64");
 }
 
-/* The empty file whose presence records a pass. */
-static bool find_record(const ocla_device_info *info, char path[SYSTEM_PATH_BYTES])
-{
-    if (!system_user_folder(FOLDER_CACHE, path))
-        return false;
-    const char *const identity[] = {info->name, info->platform, info->version, info->driver};
-    uint64_t hash = 0;
-    for (int i = 0; i < COUNT_OF(identity); i++)
-        hash = XXH3_64bits_withSeed(identity[i], strlen(identity[i]), hash);
-    snprintf(path + strlen(path), SYSTEM_NAME_BYTES, "/fp64/%016" PRIx64, hash);
-    return true;
-}
-
 ocla_status probe_fp64(const ocla_context *context, bool *works)
 {
     *works = false;
     if (!context->info.fp64)
         return OCLA_OK;
-    char path[SYSTEM_PATH_BYTES];
+    const cache_key key = disk_cache_key(context, "fp64 probe", "");
     size_t bytes = 0;
-    const bool has_cache = find_record(&context->info, path);
-    char *record = has_cache ? system_read_file(path, 0, &bytes) : NULL;
+    char *record = disk_cache_load(context, key, &bytes);
     *works = record != NULL;
     free(record);
     if (*works)
         return OCLA_OK;
     TRY(run_probe(context, works));
-    if (*works && has_cache)
-        system_write_file(path, "", 0);
+    if (*works)
+        disk_cache_store(context, key, "passed", sizeof "passed");
     return OCLA_OK;
 }

@@ -12,9 +12,13 @@ typedef struct {
 } c128;
 
 /* Copying these functions into every unrolled loop would make a kernel slow to build. Only add, mul
- * and fma are left to the compiler's choice. */
+ * and fma are left to the compiler's choice, and only on GPUs, where calls cost more. */
 #define SOFT_FUNCTION static __attribute__((noinline))
+#if defined(__x86_64__) || defined(__aarch64__)
+#define SOFT_FREQUENT SOFT_FUNCTION
+#else
 #define SOFT_FREQUENT static
+#endif
 
 #define SOFT_TOP 0x8000000000000000UL
 #define SOFT_ONE 0x3ff0000000000000UL
