@@ -31,8 +31,8 @@ INLINE walk_position locate_tile(const map_tiles *tiles, long tile)
     UNROLL
     for (int cut = 0; cut < 2; cut++) {
         if ((uint)(start.at[2] >> 32 * cut) == tiles->last[cut]) {
-            start.at[MAP_OUT] -= tiles->step_back[cut][MAP_OUT];
-            start.at[MAP_A] -= tiles->step_back[cut][MAP_A];
+            start.at[MAP_OUT] -= tiles->step_back[cut].of[MAP_OUT];
+            start.at[MAP_A] -= tiles->step_back[cut].of[MAP_A];
         }
     }
     return start;

@@ -50,8 +50,9 @@ INLINE long input_line(const tile_lines *lines, const int side, int line)
 
 INLINE long output_line(const tile_lines *lines, const int side, int line)
 {
-    return FLAT ? (lines->tile.first[side] + line) * lines->shape->outer_stride[side][OPERAND_OUT]
-                : lines->table[side * TILE_M + line].y;
+    return FLAT
+               ? (lines->tile.first[side] + line) * lines->shape->outer_stride[side].of[OPERAND_OUT]
+               : lines->table[side * TILE_M + line].y;
 }
 
 INLINE int lines_inside(const tile_lines *lines, const int side)

@@ -38,9 +38,9 @@ INLINE walk_position locate(const product_shape *shape, const int group, long in
             index = outer;
         }
     }
-    position.at[0] += index * shape->outer_stride[group][0];
-    position.at[1] += index * shape->outer_stride[group][1];
-    position.at[2] += index * shape->outer_stride[group][2];
+    position.at[0] += index * shape->outer_stride[group].of[0];
+    position.at[1] += index * shape->outer_stride[group].of[1];
+    position.at[2] += index * shape->outer_stride[group].of[2];
     return position;
 }
 

@@ -192,7 +192,7 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const long term_stride =
-        (A_CONTIGUOUS ? 1 : shape.outer_stride[GROUP_K][OPERAND_A]) * ELEMENT_BYTES;
+        (A_CONTIGUOUS ? 1 : shape.outer_stride[GROUP_K].of[OPERAND_A]) * ELEMENT_BYTES;
     global const char *rows[2];
     UNROLL
     for (int i = 0; i < 2; i++)

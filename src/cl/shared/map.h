@@ -41,7 +41,7 @@ typedef struct map_tiles {
     /* From tile to tile. Each half of operand 2 counts the tiles of one cut loop. */
     walk_axis axes[TILING_AXES];
     int64_t count;
-    int64_t step_back[2][2]; /* for each cut loop, in the output and the input */
+    walk_steps step_back[2]; /* for each cut loop, in the output and the input */
     uint32_t last[2];
     int32_t tile_size, axis_count, rounds, conjugate;
 } map_tiles;

@@ -31,7 +31,7 @@ typedef struct product_shape {
     walk_axis per_split; /* its extent is the number of tiles in one split */
     /* A walk from a tile's number to its first m, its first n, and its place in the batch. */
     walk_axis tiles[PRODUCT_TILE_AXES];
-    int64_t outer_stride[GROUP_COUNT][WALK_OPERANDS];
+    walk_steps outer_stride[GROUP_COUNT];
     walk_axis inner[PRODUCT_INNER_AXES];
 } product_shape;
 

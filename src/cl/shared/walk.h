@@ -13,4 +13,10 @@ typedef struct walk_axis {
     uint64_t shift;
 } walk_axis;
 
+/* A row of a table in a kernel's argument. Mesa gets the size of a two-dimensional array wrong, and
+ * then refuses the argument. */
+typedef struct walk_steps {
+    int64_t of[WALK_OPERANDS];
+} walk_steps;
+
 #endif

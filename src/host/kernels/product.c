@@ -63,7 +63,7 @@ static void encode_shape(const product_pass *pass, const tile_shape *tile, produ
                 encode_axis(w->axes[i].extent, stride[0], stride[1], stride[2],
                             &shape->inner[used++]);
             else
-                memcpy(shape->outer_stride[group], stride, sizeof shape->outer_stride[group]);
+                memcpy(shape->outer_stride[group].of, stride, sizeof shape->outer_stride[group]);
         }
         shape->inner_end[group] = used;
     }

@@ -161,8 +161,8 @@ static bool list_tiling(const tile_draft *tile, map_tiles *tiles, walk *tiling)
             if (pieces > INT32_MAX)
                 return false;
             tiles->last[cuts] = (uint32_t)(pieces - 1);
-            tiles->step_back[cuts][MAP_OUT] = excess * whole->stride[MAP_OUT];
-            tiles->step_back[cuts++][MAP_A] = excess * whole->stride[MAP_A];
+            tiles->step_back[cuts].of[MAP_OUT] = excess * whole->stride[MAP_OUT];
+            tiles->step_back[cuts++].of[MAP_A] = excess * whole->stride[MAP_A];
         }
         if (pieces > 1)
             walk_insert(tiling, excess > 0 ? cuts - 1 : tiling->count, axis);
