@@ -65,7 +65,8 @@ static void time_library(const problem *p, const measuring *how, measurement *m)
     fault failed = time_calls(&library_runner, p, memory ? 0 : how->budget, &m->ours);
     if (!failed && memory)
         failed = library_footprint(&m->footprint);
-    append(m->ours.note, sizeof m->ours.note, "%s", library_route());
+    if (!failed)
+        failed = library_routes(m->ours.note, sizeof m->ours.note);
     note_fault(failed, &m->ours);
     library_runner.release();
 }

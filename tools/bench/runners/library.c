@@ -74,7 +74,6 @@ static fault prepare(const problem *p, result *got)
     held.got = got;
     got->read = read_result;
     TRY(session_context(&p->work.options, &held.context));
-    TRY_CALL(ocla_reset_statistics(held.context));
     for (int i = 0; i < p->operand_count; i++)
         TRY(session_operand(p, i, &c->in[i]));
     for (int axis = p->kept; axis < p->axis_count; axis++)
@@ -125,9 +124,14 @@ fault library_footprint(footprint *found)
     return NULL;
 }
 
-const char *library_route(void)
+fault library_routes(char *text, size_t room)
 {
-    ocla_counters counters;
-    const bool known = ocla_get_counters(held.context, &counters) == OCLA_OK && counters.route;
-    return known ? counters.route : "";
+    ocla_rehearsal rehearsal;
+    TRY_CALL(ocla_rehearsal_begin(held.context));
+    const fault failed = library_fault(held.problem->work.operation->call(&held.arguments));
+    TRY_CALL(ocla_rehearsal_end(held.context, &rehearsal));
+    for (int i = 0; i < rehearsal.routes.count; i++)
+        if (!strstr(text, rehearsal.routes.taken[i].route))
+            append(text, room, "%s%s", i ? ", " : "", rehearsal.routes.taken[i].route);
+    return failed;
 }

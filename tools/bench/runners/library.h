@@ -10,7 +10,7 @@ typedef struct footprint {
 } footprint;
 
 fault library_footprint(footprint *found);
-/* The algorithm that the latest call chose, or "". */
-const char *library_route(void);
+/* Appends the algorithms that a rehearsal of the call chooses. */
+fault library_routes(char *text, size_t room);
 
 #endif
