@@ -8,6 +8,8 @@ KERNEL symmetric(global const void *from, long from_offset, long from_row, long 
 {
     const long tiles = (n + TILE - 1) / TILE;
     const long top = group_index() / tiles * TILE, left = group_index() % tiles * TILE;
+    if (!mirror && (lower ? left > top : left < top))
+        return;
     for (int e = local_index(); e < TILE * TILE; e += GROUP_SIZE) {
         const long i = top + e / TILE, j = left + e % TILE;
         const bool reflected = lower ? j > i : j < i;

@@ -152,6 +152,7 @@ Test(structured, triangles_of_several_blocks)
     for (ocla_triangle part = OCLA_UPPER; part <= (small_blocks ? OCLA_LOWER : OCLA_UPPER);
          part++) {
         check_multiply(OCLA_C64, small_blocks ? 801 : 2100, UNIT_TRIANGULAR, OCLA_LEFT, part);
+        check_multiply(OCLA_C64, small_blocks ? 801 : 2100, HERMITIAN, OCLA_RIGHT, part);
         check_update(OCLA_C64, small_blocks ? 801 : 2100, HERMITIAN, part);
     }
 }

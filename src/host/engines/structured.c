@@ -49,20 +49,9 @@ static ocla_array part_of(const ocla_array *a, range rows, range columns)
     return ocla_slice(rows_of(a, rows), 1, columns.start, columns.stop, 1);
 }
 
-ocla_status symmetric_multiply(call_scope *call, ocla_scalar alpha, const triangle *a,
-                               bool hermitian, const ocla_array *b, ocla_scalar beta,
-                               const ocla_array *c)
+static ocla_array reflection(const ocla_array *a, bool hermitian)
 {
-    if (scalar_equals(alpha, 0) || ocla_size(*c) == 0)
-        return map_combine(call, OCLA_REAL(0), NULL, beta, c, c);
-    ocla_array whole;
-    TRY(call_temporary(call, c->dtype, ocla_shape_of(a->matrix), &whole));
-    TRY(launch_symmetric(call, &(symmetric_job){.from = a->matrix,
-                                                .to = whole,
-                                                .lower = a->lower,
-                                                .hermitian = hermitian,
-                                                .mirror = true}));
-    return contract_matrices(call, alpha, &whole, b, beta, c);
+    return hermitian ? ocla_adjoint(*a) : ocla_transpose(*a);
 }
 
 /* out = alpha a[rows] a[columns]' + beta out. */
@@ -71,7 +60,7 @@ static ocla_status rows_by_rows(call_scope *call, ocla_scalar alpha, const ocla_
                                 const ocla_array *out)
 {
     const ocla_array left = rows_of(a, rows), other = rows_of(a, columns);
-    const ocla_array right = hermitian ? ocla_adjoint(other) : ocla_transpose(other);
+    const ocla_array right = reflection(&other, hermitian);
     return contract_matrices(call, alpha, &left, &right, beta, out);
 }
 
@@ -101,36 +90,58 @@ ocla_status symmetric_update(call_scope *call, ocla_scalar alpha, const ocla_arr
     return OCLA_OK;
 }
 
-static ocla_status multiply_rows(call_scope *call, ocla_scalar alpha, const ocla_array *a,
-                                 const ocla_array *b, range b_rows, ocla_scalar beta,
-                                 const ocla_array *out, range out_rows)
+/* Writes out both halves of a block on the diagonal. */
+static ocla_status complete(call_scope *call, const triangle *block, other_half other,
+                            const ocla_array *whole)
 {
-    const ocla_array from = rows_of(b, b_rows), to = rows_of(out, out_rows);
-    return contract_matrices(call, alpha, a, &from, beta, &to);
+    if (other == OTHER_ZERO)
+        return triangular_copy(call, block, whole);
+    return launch_symmetric(call, &(symmetric_job){.from = block->matrix,
+                                                   .to = *whole,
+                                                   .lower = block->lower,
+                                                   .hermitian = other == OTHER_HERMITIAN,
+                                                   .mirror = true});
 }
 
-ocla_status triangular_multiply(call_scope *call, ocla_scalar alpha, const triangle *t,
-                                const ocla_array *b, const ocla_array *out)
+/* c[to] = alpha a b[from] + beta c[to]. */
+static ocla_status multiply_rows(call_scope *call, ocla_scalar alpha, const ocla_array *a,
+                                 const ocla_array *b, range from, ocla_scalar beta,
+                                 const ocla_array *c, range to)
 {
-    if (scalar_equals(alpha, 0) || ocla_size(*out) == 0)
-        return map_fill(call, OCLA_REAL(0), out);
-    /* One block keeps f16 to one rounding. */
-    const int64_t n = b->shape[0], size = out->dtype == OCLA_F16 ? n : block_size(call, n);
-    ocla_array matrix = t->matrix, source = *b, scratch;
-    TRY(map_detach(call, &matrix, out));
-    TRY(map_detach(call, &source, out));
-    TRY(call_temporary(call, out->dtype, OCLA_SHAPE(min64(n, size), min64(n, size)), &scratch));
+    const ocla_array b_rows = rows_of(b, from), c_rows = rows_of(c, to);
+    return contract_matrices(call, alpha, a, &b_rows, beta, &c_rows);
+}
+
+ocla_status structured_multiply(call_scope *call, ocla_scalar alpha, const triangle *a,
+                                other_half other, const ocla_array *b, ocla_scalar beta,
+                                const ocla_array *c)
+{
+    if (scalar_equals(alpha, 0) || ocla_size(*c) == 0)
+        return map_combine(call, OCLA_REAL(0), NULL, beta, c, c);
+    /* Blocks spare a symmetric matrix no arithmetic, only a copy, which a wide b pays for. One
+     * block keeps f16 to one rounding. */
+    const int64_t n = b->shape[0], least = c->dtype == OCLA_F16  ? n
+                                           : other == OTHER_ZERO ? 0
+                                                                 : 2 * b->shape[1];
+    const int64_t size = min64(max64(block_size(call, n), least), n);
+    ocla_array matrix = a->matrix, source = *b, scratch;
+    TRY(map_detach(call, &matrix, c));
+    TRY(map_detach(call, &source, c));
+    TRY(call_temporary(call, c->dtype, OCLA_SHAPE(size, size), &scratch));
     for (int64_t index = 0; index * size < n; index++) {
-        const range block = cut(t, size, index).block, own = {0, block.stop - block.start};
-        const ocla_array filled = part_of(&scratch, own, own);
-        TRY(triangular_copy(call, &(triangle){part_of(&matrix, block, block), t->lower, t->unit},
-                            &filled));
-        TRY(multiply_rows(call, alpha, &filled, &source, block, OCLA_REAL(0), out, block));
+        const range block = cut(a, size, index).block, own = {0, block.stop - block.start};
+        const ocla_array whole = part_of(&scratch, own, own);
+        TRY(complete(call, &(triangle){part_of(&matrix, block, block), a->lower, a->unit}, other,
+                     &whole));
+        TRY(multiply_rows(call, alpha, &whole, &source, block, beta, c, block));
     }
     for (int64_t index = 1; index * size < n; index++) {
-        const triangle_cut at = cut(t, size, index);
-        const ocla_array square = part_of(&matrix, at.rows, at.columns);
-        TRY(multiply_rows(call, alpha, &square, &source, at.columns, OCLA_REAL(1), out, at.rows));
+        const triangle_cut at = cut(a, size, index);
+        const ocla_array square = part_of(&matrix, at.rows, at.columns),
+                         image = reflection(&square, other == OTHER_HERMITIAN);
+        TRY(multiply_rows(call, alpha, &square, &source, at.columns, OCLA_REAL(1), c, at.rows));
+        if (other != OTHER_ZERO)
+            TRY(multiply_rows(call, alpha, &image, &source, at.rows, OCLA_REAL(1), c, at.columns));
     }
     return OCLA_OK;
 }

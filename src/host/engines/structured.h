@@ -6,17 +6,15 @@
 
 #include "engines/triangular.h"
 
-/* c = alpha a b + beta c, where a is the symmetric or Hermitian matrix that has this triangle. */
-ocla_status symmetric_multiply(call_scope *call, ocla_scalar alpha, const triangle *a,
-                               bool hermitian, const ocla_array *b, ocla_scalar beta,
-                               const ocla_array *c);
+typedef enum other_half { OTHER_ZERO, OTHER_SYMMETRIC, OTHER_HERMITIAN } other_half;
+
+/* c = alpha a b + beta c, where a is given by one triangle and by what its other half holds. */
+ocla_status structured_multiply(call_scope *call, ocla_scalar alpha, const triangle *a,
+                                other_half other, const ocla_array *b, ocla_scalar beta,
+                                const ocla_array *c);
 
 /* One triangle of c = alpha a a' + beta c, where a' is the transpose or the adjoint. */
 ocla_status symmetric_update(call_scope *call, ocla_scalar alpha, const ocla_array *a,
                              bool hermitian, ocla_scalar beta, const triangle *c);
-
-/* out = alpha t b. */
-ocla_status triangular_multiply(call_scope *call, ocla_scalar alpha, const triangle *t,
-                                const ocla_array *b, const ocla_array *out);
 
 #endif

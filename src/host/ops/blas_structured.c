@@ -67,7 +67,8 @@ static ocla_status symm(call_scope *call, structure s, ocla_scalar alpha, const 
     TRY(updated_output(call, c, ocla_promote(a->dtype, b->dtype), &shape, alpha, &beta));
     TRY(check_floating(c->dtype));
     const left_product p = from_the_left(s, a, b, c);
-    return symmetric_multiply(call, alpha, &p.t, s.hermitian, &p.b, beta, &p.out);
+    return structured_multiply(call, alpha, &p.t, s.hermitian ? OTHER_HERMITIAN : OTHER_SYMMETRIC,
+                               &p.b, beta, &p.out);
 }
 
 ocla_status ocla_symm(ocla_side side, ocla_triangle part, ocla_scalar alpha, ocla_array a,
@@ -137,7 +138,7 @@ static ocla_status trmm(call_scope *call, structure s, ocla_scalar alpha, const 
     TRY(check_sides(s, 2, a, b, &shape));
     TRY(scaled_output(call, alpha, a, b, &shape, out));
     const left_product p = from_the_left(s, a, b, out);
-    return triangular_multiply(call, alpha, &p.t, &p.b, &p.out);
+    return structured_multiply(call, alpha, &p.t, OTHER_ZERO, &p.b, OCLA_REAL(0), &p.out);
 }
 
 ocla_status ocla_trmm(ocla_side side, ocla_triangle part, ocla_diagonal_kind diagonal,
