@@ -110,7 +110,7 @@ static const struct row {
     {"F4", "lstsq f64 65536x16 fp64=emulate", SOFTWARE_COST},
 };
 
-void cases_add(case_list *list, const char *id, work w, goal g)
+bench_case *cases_add(case_list *list, const char *id, work w, goal g)
 {
     problem laid_out;
     const fault failed = problem_from(&w, &laid_out);
@@ -120,6 +120,7 @@ void cases_add(case_list *list, const char *id, work w, goal g)
     bench_case *added = &list->cases[list->count++];
     *added = (bench_case){.work = w, .goal = g};
     append(added->id, sizeof added->id, "%s", id);
+    return added;
 }
 
 static void add_text(case_list *list, const char *id, const char *text, goal g)

@@ -24,6 +24,7 @@ typedef struct bench_case {
     char id[16]; /* "P4a"; a suite's cases and a row's neighbours add ".N" */
     work work;
     goal goal;
+    bool shrunk;
 } bench_case;
 
 typedef struct case_list {
@@ -32,7 +33,7 @@ typedef struct case_list {
 } case_list;
 
 /* Quits if the work cannot be laid out. */
-void cases_add(case_list *list, const char *id, work w, goal g);
+bench_case *cases_add(case_list *list, const char *id, work w, goal g);
 
 /* Adds what `filter` names: a letter, row or case of the table, or else a piece of work. Suites are
  * read from below the folder `data`, which may be NULL. Quits on a bad filter. */

@@ -37,12 +37,13 @@ static case_list choose_cases(const options *o)
     for (bench_case *row = rows.cases; row < rows.cases + rows.count; row++) {
         if (regexec(&pattern, work_format(&row->work).text, 0, NULL, 0))
             continue;
-        if (o->cap > 0 && variants_shrink(&row->work, o->cap) && row->goal.kind != GOAL_MEMORY)
+        row->shrunk = o->cap > 0 && variants_shrink(&row->work, o->cap);
+        if (row->shrunk && row->goal.kind != GOAL_MEMORY)
             row->goal.factor = 0;
         if (o->near)
             variants_add_neighbours(&list, row);
         else
-            cases_add(&list, row->id, row->work, row->goal);
+            cases_add(&list, row->id, row->work, row->goal)->shrunk = row->shrunk;
     }
     variants_add_sweep(&list, o->sweep, &pattern, o->cap > 0 ? o->cap : on_cpu() ? 8e6 : 6e7);
     free(rows.cases);

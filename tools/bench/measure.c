@@ -172,8 +172,8 @@ void measure_suite(const measurement *cases, int count, measurement *m)
     const timing one = {OUTCOME_TIMED, .seconds = 1, .error = NAN};
     *m = (measurement){cases[0].of, .flops = 1, .bytes = 1, .ours = one};
     m->of.id[strcspn(m->of.id, ".")] = '\0';
-    append(m->title, sizeof m->title, "einsum %s, geometric mean of %d",
-           ocla_dtype_name(m->of.work.dtype), count);
+    append(m->title, sizeof m->title, "einsum %s, geometric mean of %d%s",
+           ocla_dtype_name(m->of.work.dtype), count, m->of.shrunk ? ", shrunk" : "");
     for (int id = 0; id < PEER_COUNT; id++)
         m->peers[id] = one;
     for (const measurement *c = cases; c < cases + count; c++) {

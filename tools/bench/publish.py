@@ -76,10 +76,10 @@ CHARTED = {
     "P9b": "48 tensor contractions, f64",
     "R2": "3-norm of 2²⁷ values",
     "R5": "Operator 2-norm, 2048²",
-    "S1a": "Least squares, 2²⁰ × 16",
-    "S3a": "Least squares, 100000 × 256",
-    "S5a": "Least squares, 4096²",
-    "S7e": "1000 least squares, 256 × 64",
+    "S1a": "f64 least squares, 2²⁰ × 16",
+    "S3a": "f64 least squares, 100000 × 256",
+    "S5a": "f64 least squares, 4096²",
+    "S7e": "1000 f64 solves, 256 × 64",
 }
 
 
@@ -195,7 +195,7 @@ def chart(log: Log) -> str:
         raise SystemExit("the GPU's log has none of the rows that the chart shows")
     powers = [math.log2(row["ratio"]) for row in rows]
     least, most = math.floor(min(0, *powers)), math.ceil(max(1, *powers))
-    top, pitch, left, width = 48, 24, 220, 380
+    top, pitch, left, width = 48, 24, 230, 380
     bottom = top + pitch * len(rows)
 
     def x(power: float) -> float:
@@ -218,7 +218,7 @@ def chart(log: Log) -> str:
         shapes.append(text(left - 10, y + 4, CHARTED[row["row"]], 'text-anchor="end"'))
         shapes.append(text(x(max(power, 0)) + 6, y + 4, label))
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{bottom + 28}" role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 28}" role="img" '
         f'font-family="sans-serif" font-size="13" fill="#24292f">\n<title>{escape(title)}</title>\n'
         + "\n".join(shapes)
         + "\n</svg>\n"

@@ -35,7 +35,7 @@ void variants_add_neighbours(case_list *list, const bench_case *row)
     int matrices = 0;
     while (matrices < p.operand_count && p.operands[matrices].shape.rank - !!p.work.batch >= 2)
         matrices++;
-    for (int mix = 0; mix < 1 << matrices; mix++) {
+    for (int mix = 0; mix < (matrices ? 1 << matrices : 2); mix++) {
         work w = row->work;
         for (int i = 0; i < w.size_count; i++)
             w.sizes[i] = odd_near(w.sizes[i]);

@@ -8,7 +8,8 @@
 
 void variants_seed(uint64_t seed);
 
-/* Adds the row with sizes moved to odd numbers nearby, once for every transposition. */
+/* Adds the row with sizes moved to odd numbers nearby, once for every transposition or else twice.
+ */
 void variants_add_neighbours(case_list *list, const bench_case *row);
 
 /* Adds `count` cases of random operation, dtype, shape and layout, whose text matches `pattern`

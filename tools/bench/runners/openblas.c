@@ -5,6 +5,7 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,11 @@ static struct held_problem {
 
 const char *openblas_version(void)
 {
-    return openblas_get_config();
+    static char text[64];
+    const char *number = strchr(openblas_get_config(), ' ') + 1; /* after "OpenBLAS" */
+    snprintf(text, sizeof text, "%.*s (%s kernels)", (int)strcspn(number, " "), number,
+             openblas_get_corename());
+    return text;
 }
 
 static bool accepts(const problem *p)
