@@ -98,14 +98,13 @@ static bool arrange_gemv(gemm_problem *p)
 
 /* The bytes of scratch that gemm wants. It has two paths: small products run as one kernel and want
  * none, and large ones pad or transpose each operand that is not already as the kernel likes it. */
-static size_t scratch_bytes(call_scope *call, const gemm_problem *p)
+static CLBlastStatusCode scratch_bytes(call_scope *call, const gemm_problem *p, size_t *bytes)
 {
-    size_t bytes = 0;
 #define SIZE(P)                                                                                 \
     CLBlast##P##GemmTempBufferSize(CLBlastLayoutColMajor, p->a.transpose, p->b.transpose, p->m, \
                                    p->n, p->k, p->a.offset, p->a.step, p->b.offset, p->b.step,  \
-                                   p->c.offset, p->c.step, &call->context->queue, &bytes)
-    return BY_PREFIX(p->dtype, SIZE) == CLBlastSuccess ? bytes : SIZE_MAX;
+                                   p->c.offset, p->c.step, &call->context->queue, bytes)
+    return BY_PREFIX(p->dtype, SIZE);
 }
 
 /* The scratch for dense operands in the order that the usual kernel likes, all at `offset`. CLBlast
@@ -119,7 +118,8 @@ static size_t probe(call_scope *call, ocla_dtype dtype, size_t m, size_t n, size
                             .a = {.offset = offset, .step = m, .transpose = CLBlastTransposeNo},
                             .b = {.offset = offset, .step = n, .transpose = CLBlastTransposeYes},
                             .c = {.offset = offset, .step = m}};
-    return scratch_bytes(call, &p);
+    size_t bytes = 0;
+    return scratch_bytes(call, &p, &bytes) == CLBlastSuccess ? bytes : SIZE_MAX;
 }
 
 /* Before 1.6.3, the large path writes out of bounds under tunings with GEMMK = 1 and MWG != NWG.
@@ -210,10 +210,11 @@ static ocla_status run_each_gemm(call_scope *call, gemm_problem *p)
 {
     for (size_t i = 0; i < p->batches; i++) {
         const uint32_t mark = call_mark(call);
-        const int64_t bytes = (int64_t)scratch_bytes(call, p);
+        size_t bytes = 0;
+        TRY(clblast_status(scratch_bytes(call, p, &bytes), "gemm"));
         ocla_array scratch;
         if (bytes != 0)
-            TRY(call_temporary(call, OCLA_U8, OCLA_SHAPE(bytes), &scratch));
+            TRY(call_temporary(call, OCLA_U8, OCLA_SHAPE((int64_t)bytes), &scratch));
         TRY(run(call, gemm, p, bytes != 0 ? &scratch : NULL));
         call_release(call, mark);
         p->a.offset += p->a.batch_stride;
