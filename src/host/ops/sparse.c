@@ -94,33 +94,40 @@ static ocla_status fetch(call_scope *call, void *state, int64_t index, ocla_arra
     return rows_of(call, &reader->b, first, first + reader->height, b);
 }
 
-/* The rows of a block, or 0 if the problem is to be expanded whole. */
-static int64_t block_height(const call_scope *call, const lstsq_problem *problem)
+/* The rows of a block of at most `room` bytes, or 0 if the problem is to be expanded whole. */
+static int64_t block_height(const call_scope *call, const lstsq_problem *problem, int64_t room)
 {
     if (problem->a.rank > 2 || ocla_size(problem->a) == 0 || ocla_size(problem->b) == 0)
         return 0;
     const lstsq_sizes sizes = {1, problem->a.shape[0], problem->a.shape[1], problem->b.shape[1],
                                call_working_dtype(call, problem->dtype)};
-    const int64_t room = min64(call->context->blocks.budget, call->traits->max_allocation) / 8;
-    const int64_t height = plan_block_rows(&sizes, min64(room, 4 * LSTSQ_CHUNK_BYTES));
+    const int64_t height = plan_block_rows(&sizes, room);
     return height < sizes.rows ? height : 0;
 }
 
-static ocla_status solve(call_scope *call, const ocla_matrix *a, const ocla_matrix *b,
-                         const ocla_lstsq_options *options, ocla_array *x,
-                         ocla_lstsq_report *report)
+typedef struct sparse_job {
+    const ocla_matrix *a, *b;
+    const ocla_lstsq_options *options;
+    ocla_array *x;
+    ocla_lstsq_report *report;
+    int64_t room;
+} sparse_job;
+
+static ocla_status solve_in_room(call_scope *call, void *user)
 {
+    const sparse_job *job = user;
     block_reader reader;
     lstsq_problem problem;
-    TRY(describe(call, a, "a", &reader.a));
-    TRY(describe(call, b, "b", &reader.b));
+    TRY(describe(call, job->a, "a", &reader.a));
+    TRY(describe(call, job->b, "b", &reader.b));
     TRY(lstsq_describe(&reader.a.array, &reader.b.array, &problem));
     const ocla_dtype dtype = problem.dtype, working = call_working_dtype(call, dtype);
     if (reader.a.sparse)
-        TRY(sparse_prepare(call, a, "a", working, &reader.a.entries));
+        TRY(sparse_prepare(call, job->a, "a", working, &reader.a.entries));
     if (reader.b.sparse)
-        TRY(sparse_prepare(call, b, "b", working, &reader.b.entries));
-    reader.height = reader.a.sparse || reader.b.sparse ? block_height(call, &problem) : 0;
+        TRY(sparse_prepare(call, job->b, "b", working, &reader.b.entries));
+    reader.height =
+        reader.a.sparse || reader.b.sparse ? block_height(call, &problem, job->room) : 0;
     if (reader.height > 0) {
         reader.b.array = problem.b;
         const row_source source = {.rows = problem.a.shape[0],
@@ -131,13 +138,28 @@ static ocla_status solve(call_scope *call, const ocla_matrix *a, const ocla_matr
                                    .dtype = dtype,
                                    .fetch = fetch,
                                    .state = &reader};
-        return lstsq_solve_blocks(call, &source, options, x, report);
+        return lstsq_solve_blocks(call, &source, job->options, job->x, job->report);
     }
     TRY(make_dense(call, &reader.a));
     TRY(make_dense(call, &reader.b));
     TRY(lstsq_describe(&reader.a.array, &reader.b.array, &problem));
     problem.dtype = dtype;
-    return lstsq_solve(call, &problem, options, x, report);
+    return lstsq_solve(call, &problem, job->options, job->x, job->report);
+}
+
+/* The budget changes the blocks, and with them the rounding, only if the usual ones do not fit. */
+static ocla_status solve(call_scope *call, sparse_job *job)
+{
+    const int64_t budget = call->context->blocks.budget;
+    job->room = min64(call->traits->max_allocation / 8, 4 * LSTSQ_CHUNK_BYTES);
+    if (budget / 8 < job->room) {
+        sparse_job trial = *job;
+        int64_t needed = 0;
+        trial.report = NULL;
+        if (call_rehearse(call, solve_in_room, &trial, &needed) != OCLA_OK || needed > budget)
+            job->room = budget / 8;
+    }
+    return solve_in_room(call, job);
 }
 
 ocla_status ocla_lstsq_sparse(ocla_matrix a, ocla_matrix b, const ocla_lstsq_options *options,
@@ -145,5 +167,5 @@ ocla_status ocla_lstsq_sparse(ocla_matrix a, ocla_matrix b, const ocla_lstsq_opt
 {
     call_scope call;
     TRY(call_begin(&call, "ocla_lstsq_sparse", INPUTS(&a.values)));
-    return call_end(&call, solve(&call, &a, &b, options, x, report));
+    return call_end(&call, solve(&call, &(sparse_job){&a, &b, options, x, .report = report}));
 }
