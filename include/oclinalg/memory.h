@@ -23,7 +23,7 @@ OCLA_API ocla_status ocla_get_memory_usage(ocla_context *context, ocla_memory_us
 /* 0 is the default: seven eighths of the device's memory. A lower budget takes effect at once. */
 OCLA_API ocla_status ocla_set_budget(ocla_context *context, uint64_t bytes);
 /* Gives cached memory back to the driver until at most `keep` bytes are left. 0 also frees
- * the host memory that is kept for transfers. */
+ * the host memory that is kept for transfers. Blocks. */
 OCLA_API ocla_status ocla_trim(ocla_context *context, uint64_t keep);
 
 /* A mark in time. It holds no resources, and scopes nest. */

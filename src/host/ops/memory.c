@@ -22,13 +22,19 @@ ocla_status ocla_set_budget(ocla_context *context, uint64_t bytes)
     return context_leave(context, buffers_set_budget(context, bytes));
 }
 
+static ocla_status trim(ocla_context *context, uint64_t keep)
+{
+    blocks_trim(context, keep < INT64_MAX ? (int64_t)keep : INT64_MAX);
+    TRY(context_finish(context));
+    if (keep == 0)
+        bus_trim(context);
+    return OCLA_OK;
+}
+
 ocla_status ocla_trim(ocla_context *context, uint64_t keep)
 {
     TRY(context_enter("ocla_trim", context));
-    blocks_trim(context, keep < INT64_MAX ? (int64_t)keep : INT64_MAX);
-    if (keep == 0)
-        bus_trim(context);
-    return context_leave(context, OCLA_OK);
+    return context_leave(context, trim(context, keep));
 }
 
 ocla_status ocla_scope_begin(ocla_context *context, ocla_scope *scope)

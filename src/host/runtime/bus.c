@@ -107,23 +107,28 @@ cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t byte
         code = clEnqueueReadBuffer(context->queue, memory, CL_TRUE, offset, bytes, host, 0, NULL,
                                    ledger_time_command(context, OCLA_PHASE_TRANSFER));
     }
-    if (code == CL_SUCCESS)
+    if (code == CL_SUCCESS) {
         context->counters.bytes_downloaded += bytes;
+        context->blocks.releasing = 0;
+    }
     return code;
 }
 
 void bus_trim(ocla_context *context)
 {
-    reap(&context->bus);
-    pinned_free(context, context->bus.chunks);
-    context->bus.chunks = NULL;
+    host_bus *bus = &context->bus;
+    /* Even after clFinish: Mesa 22's does not wait for commands that were flushed before it. */
+    while (bus->reaped < bus->posts) {
+        clWaitForEvents(1, &bus->posted[bus->reaped % POSTED_WRITES].event);
+        reap_oldest(bus);
+    }
+    pinned_free(context, bus->chunks);
+    bus->chunks = NULL;
 }
 
 void bus_close(ocla_context *context)
 {
-    host_bus *bus = &context->bus;
-    while (bus->reaped < bus->posts)
-        reap_oldest(bus);
-    while (bus->pinned)
-        pinned_free(context, bus->pinned->host);
+    bus_trim(context);
+    while (context->bus.pinned)
+        pinned_free(context, context->bus.pinned->host);
 }

@@ -27,7 +27,7 @@ cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t byte
 /* One try at a write on any of the device's queues, neither counted nor timed. */
 cl_int bus_write_and_wait(ocla_context *context, cl_command_queue queue, cl_mem memory,
                           size_t offset, size_t bytes, const void *host);
-/* Frees the host memory that no transfer is using. */
+/* Frees the host memory that is kept for transfers. The queue must have finished. */
 void bus_trim(ocla_context *context);
 /* The queue must have finished, and must finish again afterwards. */
 void bus_close(ocla_context *context);

@@ -26,6 +26,7 @@ const char *driver_error_name(cl_int code)
         NAMED(CL_INVALID_OPERATION);
         NAMED(CL_INVALID_BUFFER_SIZE);
         NAMED(CL_MAP_FAILURE);
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     default: return "OpenCL error";
     }
 }

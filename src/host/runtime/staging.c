@@ -45,8 +45,8 @@ static cl_int await(const staged_transfer *transfer, chunk *piece)
 
 static bool succeeded(shared_work *work, cl_int code)
 {
-    if (code != CL_SUCCESS)
-        work->code = code;
+    int none = CL_SUCCESS;
+    atomic_compare_exchange_strong(&work->code, &none, code);
     return work->code == CL_SUCCESS;
 }
 
@@ -71,7 +71,12 @@ static void run_lane(int lane, void *user)
 
 cl_int staging_run(const staged_transfer *transfer)
 {
+    /* NVIDIA's driver allocates a buffer at its first use, and if several threads are using it,
+     * hides a lack of memory behind another error. So one byte goes first, alone. */
     shared_work work = {.transfer = transfer};
+    chunk first = {.pinned = transfer->chunks, .bytes = 1};
+    if (!succeeded(&work, send_off(transfer, &first)) || !succeeded(&work, await(transfer, &first)))
+        return work.code;
     const int64_t lanes = min64(divide_up((int64_t)transfer->bytes, STAGING_CHUNK),
                                 min64(system_processor_count(), STAGING_LANES));
     system_run_parallel((int)lanes, run_lane, &work);
