@@ -21,6 +21,7 @@ typedef bool ocla_progress(int reading, int64_t done, int64_t rows, void *user);
 typedef struct ocla_streaming {
     ocla_progress *progress;
     void *user;
+    ocla_dtype dtype;   /* if not 0, the floating dtype to solve in and to give x */
     int64_t block_rows; /* if not 0, stream in blocks of this many rows, even if all would fit */
 } ocla_streaming;
 
