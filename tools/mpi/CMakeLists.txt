@@ -1,0 +1,5 @@
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+    add_executable(example-mpi regression.c)
+    target_link_libraries(example-mpi PRIVATE oclinalg::oclinalg MPI::MPI_C m)
+endif()
