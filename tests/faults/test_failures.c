@@ -51,7 +51,8 @@ static void require_true_message(const char *what, const char *failed, const str
 {
     const bool blames_host =
         strstr(message, "out of host memory") || strstr(message, "CL_OUT_OF_HOST_MEMORY");
-    const bool blames_driver = strstr(message, fault->name) != NULL;
+    /* CLBlast turns some of the driver's codes into its own. */
+    const bool blames_driver = strstr(message, fault->name) || strstr(message, "CLBlast's");
     const bool is_true = fault->count > 1                ? blames_host || blames_driver
                          : strcmp(failed, "malloc") == 0 ? blames_host
                                                          : blames_driver;
