@@ -172,7 +172,9 @@ INLINE void add_up_share(const product_shape *shape, const product_tile *tile, g
     const int terms = (int)(tile->k_end - tile->k_first);
     int k = member * DEPTH;
 #if !CPU_KERNELS && IS_BUILT_IN && ITEM_M == 1
-    _Pragma("unroll 4")
+    _Pragma("unroll 8")
+#else
+    _Pragma("unroll 1")
 #endif
         for (; k + DEPTH <= terms; k += team * DEPTH)
             add_terms(shape, &in, tile->k_first + k, true, DEPTH, sums);

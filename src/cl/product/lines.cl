@@ -13,22 +13,22 @@
 #define LOADS(side) ((SLOTS(side) + GROUP_SIZE - 1) / GROUP_SIZE)
 #define MAX_LOADS (LOADS(0) > LOADS(1) ? LOADS(0) : LOADS(1))
 
-/* Where a group has several axes, its lines are located once, and kept in local memory. */
+/* Where a group has several axes, its lines are located once, and kept in local memory. The
+ * entries must not be long2: NVIDIA's compiler (580) can turn table[i / 16] into byte address i. */
 #define LINE_TABLE_SIZE (FLAT ? 1 : TILE_M + TILE_N)
 
 typedef struct {
     const product_shape *shape;
     product_tile tile;
-    local long2 *table;
+    local walk_position *table;
 } tile_lines;
 
-/* A line's place in its input, then in the output. Lines past the edge repeat one within it. */
-INLINE long2 locate_line(const tile_lines *lines, const int side, int line)
+/* Lines past the edge repeat one within it. */
+INLINE walk_position locate_line(const tile_lines *lines, const int side, int line)
 {
     const int span = ALONG_K(side) ? 1 : SPAN(side);
     const long size = lines->shape->size[side], index = lines->tile.first[side] + line;
-    const walk_position p = locate(lines->shape, side, index < size ? index : (size - 1) & -span);
-    return (long2)(p.at[side], p.at[OPERAND_OUT]);
+    return locate(lines->shape, side, index < size ? index : (size - 1) & -span);
 }
 
 /* The whole group must call this. */
@@ -44,15 +44,16 @@ INLINE void tabulate_lines(const tile_lines *lines)
 
 INLINE long input_line(const tile_lines *lines, const int side, int line)
 {
-    return lines->tile.origin[side] +
-           (FLAT ? locate_line(lines, side, line).x : lines->table[side * TILE_M + line].x);
+    return lines->tile.origin[side] + (FLAT ? locate_line(lines, side, line).at[side]
+                                            : lines->table[side * TILE_M + line].at[side]);
 }
 
 INLINE long output_line(const tile_lines *lines, const int side, int line)
 {
-    return FLAT
-               ? (lines->tile.first[side] + line) * lines->shape->outer_stride[side].of[OPERAND_OUT]
-               : lines->table[side * TILE_M + line].y;
+    const bool dense = side == OPERAND_B && OUT_CONTIGUOUS && LANES > 1;
+    const long stride = dense ? 1 : lines->shape->outer_stride[side].of[OPERAND_OUT];
+    return FLAT ? (lines->tile.first[side] + line) * stride
+                : lines->table[side * TILE_M + line].at[OPERAND_OUT];
 }
 
 INLINE int lines_inside(const tile_lines *lines, const int side)
@@ -64,34 +65,18 @@ INLINE int lines_inside(const tile_lines *lines, const int side)
  * work-items take neighbours in memory. */
 INLINE int2 slot_of(const product_shape *shape, const int side, const int load)
 {
-    const uint slot = ((uint)local_index() % GROUP_SIZE + load * GROUP_SIZE) % SLOTS(side);
     const uint across = (ALONG_K(side) ? TILE_K : LINES(side)) / SPAN(side);
-    const uint fast = slot % across * SPAN(side), slow = slot / across;
+    const uint me = (uint)local_index() % GROUP_SIZE, slot = (me + load * GROUP_SIZE) % SLOTS(side);
+    /* The same in the usual case, in a form that shows the compiler that the loads are evenly
+     * spaced. */
+    const bool even = GROUP_SIZE % across == 0 && SLOTS(side) % GROUP_SIZE == 0;
+    const uint fast = (even ? me : slot) % across * SPAN(side);
+    const int slow =
+        even ? (int)(me / across) + load * (int)(GROUP_SIZE / across) : (int)(slot / across);
     if (ALONG_K(side))
         return (int2)(slow, fast);
     const uint turned = fast << (FLAT || SPAN(side) > 1 ? 0 : shape->twist[side]);
     return (int2)(turned % LINES(side) + turned / LINES(side), slow);
-}
-
-/* Writes the sums of LANES columns, `column_gap` apart, in one row of the tile. */
-INLINE void write_sums(const tile_lines *lines, global void *out, int row, int column,
-                       const int column_gap, vec sums, scalar alpha, scalar beta)
-{
-    if (row >= lines_inside(lines, OPERAND_A))
-        return;
-    const long at = lines->tile.origin[OPERAND_OUT] + output_line(lines, OPERAND_A, row);
-    const int columns = lines_inside(lines, OPERAND_B);
-    if (OUT_CONTIGUOUS) {
-        if (column < columns)
-            update_run(lines->shape, out, at + output_line(lines, OPERAND_B, column), sums, alpha,
-                       beta);
-        return;
-    }
-    UNROLL
-    for (int lane = 0; lane < LANES; lane++, column += column_gap)
-        if (column < columns)
-            update_one(lines->shape, out, at + output_line(lines, OPERAND_B, column),
-                       lane_of(sums, lane), alpha, beta);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* The f64 product on the tensor cores of an sm_90 card. Terms stream into STAGES panels of local
  * memory by asynchronous copies, and each warp sums an ITEM_M x ITEM_N part of the tile. The
  * instruction rounds as a chain of fused multiply-adds does, so no value needs special care. */
-#include "product/lines.cl"
+#include "product/fragments.cl"
 
 #define PTX __asm__ volatile
 
@@ -15,19 +15,23 @@
 
 typedef struct {
     global const double *line[MAX_LOADS];
+    int inside; /* lines that exist */
 } fetcher;
 
 INLINE void aim(const tile_lines *lines, const int side, global const double *base, fetcher *from)
 {
+    from->inside = lines_inside(lines, side);
     UNROLL
     for (int i = 0; i < LOADS(side); i++) {
         const int2 slot = slot_of(lines->shape, side, i);
         from->line[i] = base + input_line(lines, side, slot.x) +
-                        (FLAT_K ? locate(lines->shape, GROUP_K, slot.y).at[side] : 0);
+                        (K_AXES == 1 ? locate(lines->shape, GROUP_K, slot.y).at[side] : 0);
     }
 }
 
-/* Starts one step's share of the copies of the terms from k on. Those past `count` become 0. */
+/* Starts one step's share of the copies of the terms from k on. Those past `count`, and lines
+ * past the edge, become 0: the copies pass by the first-level cache, so repeating a line is slow.
+ */
 INLINE void fetch(const product_shape *shape, const int side, const fetcher *from, const int step,
                   long k, int count, local double *stage)
 {
@@ -37,8 +41,8 @@ INLINE void fetch(const product_shape *shape, const int side, const fetcher *fro
         const uint to = (uint)(size_t)(PANEL(stage, side) + slot.x * LINE_PITCH(side) +
                                        slot.y * TERM_PITCH(side));
         global const double *source =
-            from->line[i] + locate(shape, GROUP_K, FLAT_K ? k : k + slot.y).at[side];
-        const int bytes = slot.y < count ? 8 * SPAN(side) : 0;
+            from->line[i] + locate(shape, GROUP_K, K_AXES == 1 ? k : k + slot.y).at[side];
+        const int bytes = slot.y < count && slot.x < from->inside ? 8 * SPAN(side) : 0;
         if (SLOTS(side) < GROUP_SIZE && local_index() >= SLOTS(side))
             break;
         if (SPAN(side) == 2)
@@ -80,7 +84,7 @@ INLINE void add_terms(local const double *rows, local const double *columns,
 KERNEL product(PRODUCT_PARAMETERS)
 {
     local double stages[STAGES * STAGE_SIZE] __attribute__((aligned(16)));
-    local long2 table[LINE_TABLE_SIZE];
+    local walk_position table[LINE_TABLE_SIZE];
     const tile_lines lines = {&shape, FIND_TILE(group_index()), table};
     if (lines.tile.first[GROUP_M] >= shape.size[GROUP_M])
         return;
@@ -129,14 +133,6 @@ KERNEL product(PRODUCT_PARAMETERS)
         current = current == stages + (STAGES - 1) * STAGE_SIZE ? stages : current + STAGE_SIZE;
     }
 
-    UNROLL
-    for (int i = 0; i < ITEM_M / 8; i++) {
-        UNROLL
-        for (int j = 0; j < ITEM_N / 8; j++) {
-            const double *pair = sums[i / 2][j] + i % 2 * 2;
-            write_sums(&lines, out, row + 8 * i, column + 8 * j + 2 * t, 1,
-                       (double2)(pair[0], pair[1]), alpha, beta);
-        }
-    }
+    finish_fragments(&lines, out, row - g, column, sums[0][0], alpha, beta);
     PTX("cp.async.wait_all;");
 }

@@ -1,6 +1,7 @@
 /* What all product kernels share: finding a tile, and reading and writing runs of LANES elements.
  *
- * FLAT says that M, N and the batch have one axis each at most, and FLAT_K the same of K.
+ * FLAT says that M, N and the batch have one axis each at most. K_AXES counts those of K, whose
+ * inner loop is worth a kernel of its own, or is 0 if it is left open.
  * A_CONTIGUOUS, B_CONTIGUOUS and OUT_CONTIGUOUS say that an operand's runs are whole vectors. */
 #ifndef PRODUCT_OPERANDS_CL
 #define PRODUCT_OPERANDS_CL
@@ -23,20 +24,26 @@
 #define HALF_RUN(verb) JOIN(verb##a_half, LANES)
 #endif
 
+/* Takes an inner axis's step out of an index, and adds it to a position. */
+INLINE long take_step(const walk_axis *axis, long index, walk_position *position)
+{
+    const long outer = walk_divide(index, axis), step = index - outer * axis->extent;
+    position->at[0] += step * axis->stride[0];
+    position->at[1] += step * axis->stride[1];
+    position->at[2] += step * axis->stride[2];
+    return outer;
+}
+
 INLINE walk_position locate(const product_shape *shape, const int group, long index)
 {
     walk_position position = {{0, 0, 0}};
-    if (!(group == GROUP_K ? FLAT_K : FLAT)) {
-        _Pragma("unroll 1") for (int i = group ? shape->inner_end[group - 1] : 0;
-                                 i < shape->inner_end[group]; i++)
-        {
-            const long outer = walk_divide(index, &shape->inner[i]);
-            const long step = index - outer * shape->inner[i].extent;
-            position.at[0] += step * shape->inner[i].stride[0];
-            position.at[1] += step * shape->inner[i].stride[1];
-            position.at[2] += step * shape->inner[i].stride[2];
-            index = outer;
-        }
+    if (group == GROUP_K && K_AXES > 0) {
+        UNROLL
+        for (int i = 0; i < K_AXES - 1; i++)
+            index = take_step(&shape->inner[i], index, &position);
+    } else if (!FLAT) {
+        _Pragma("unroll 1") for (int i = shape->inner_first[group]; i < shape->inner_end[group];
+                                 i++) index = take_step(&shape->inner[i], index, &position);
     }
     position.at[0] += index * shape->outer_stride[group].of[0];
     position.at[1] += index * shape->outer_stride[group].of[1];
@@ -104,6 +111,33 @@ INLINE scalar lane_of(vec run, const int lane)
     return parts.lane[lane];
 }
 
+INLINE void store_one(const product_shape *shape, global void *out, long at, scalar value)
+{
+    store_element(OUT_DTYPE, out, at, s_conj_if(shape->conjugates >> OPERAND_OUT & 1, value));
+}
+
+INLINE void store_run(const product_shape *shape, global void *out, long at, vec value)
+{
+#if LANES > 1 && OUT_DTYPE == DTYPE
+    RUN_AT((global scalar *)out + at) = value;
+#elif LANES > 1 && OUT_DTYPE == F16
+    HALF_RUN(vstore)(value, 0, (global half *)out + at);
+#else
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        store_one(shape, out, at + lane, lane_of(value, lane));
+#endif
+}
+
+INLINE vec times(scalar factor, vec run)
+{
+#if LANES > 1
+    return factor * run;
+#else
+    return s_times(factor, run);
+#endif
+}
+
 /* out = alpha sum + beta out, which with beta = 0 does not read the output. */
 INLINE void update_one(const product_shape *shape, global void *out, long at, scalar sum,
                        scalar alpha, scalar beta)
@@ -111,26 +145,16 @@ INLINE void update_one(const product_shape *shape, global void *out, long at, sc
     scalar value = s_times(alpha, sum);
     if (!s_is_zero(beta))
         value = s_add(value, s_times(beta, load_one(shape, OPERAND_OUT, out, at)));
-    store_element(OUT_DTYPE, out, at, s_conj_if(shape->conjugates >> OPERAND_OUT & 1, value));
+    store_one(shape, out, at, value);
 }
 
 INLINE void update_run(const product_shape *shape, global void *out, long at, vec sum, scalar alpha,
                        scalar beta)
 {
-#if LANES > 1 && (OUT_DTYPE == DTYPE || OUT_DTYPE == F16)
-    vec value = v_mul(v_splat(alpha), sum);
+    vec value = times(alpha, sum);
     if (!s_is_zero(beta))
-        value = v_mad(v_splat(beta), load_run(shape, OPERAND_OUT, out, at), value);
-#if OUT_DTYPE == F16
-    HALF_RUN(vstore)(value, 0, (global half *)out + at);
-#else
-    RUN_AT((global scalar *)out + at) = value;
-#endif
-#else
-    UNROLL
-    for (int lane = 0; lane < LANES; lane++)
-        update_one(shape, out, at + lane, lane_of(sum, lane), alpha, beta);
-#endif
+        value = v_add(value, times(beta, load_run(shape, OPERAND_OUT, out, at)));
+    store_run(shape, out, at, value);
 }
 
 #endif

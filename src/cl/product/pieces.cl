@@ -10,11 +10,13 @@
 
 #define PTX __asm__ volatile
 #define SPLITS_VALUES (B_DTYPE == F32)
+#define ELEMENT_BYTES (SPLITS_VALUES ? 4 : 2)
+#define PER_LOAD (16 / ELEMENT_BYTES)
 #define BLOCKS (SPLITS_VALUES ? 3 : 4)
 #define BLOCK_BYTES (128 * 64 * 2)
 #define STAGE_BYTES (BLOCKS * BLOCK_BYTES)
 /* Work-groups that pack one stage. */
-#define PACKERS (SPLITS_VALUES ? 4 : 16)
+#define PACKERS (SPLITS_VALUES ? 2 : 8)
 
 /* Rounds two values to bf16, returns those as one word, and leaves what remains of the values.
  * Three rounds leave nothing of a finite f32 of at least 2^-102, unless the first overflows. */

@@ -8,14 +8,21 @@
 #define TILE_M (ITEMS_M * ITEM_M)
 #define TILE_N (ITEMS_N * ITEM_N)
 
-#include "product/lines.cl"
+/* A work-item's columns are whole vectors, or with INTERLEAVE single columns ITEMS_N apart, so that
+ * neighbouring work-items write neighbours even where the output takes no vectors. */
+#define SUM_ROWS ITEM_M
+#define SUM_RUNS (ITEM_N / LANES)
+#define ROW_STEP(i) ((i) / LANES * ITEMS_M * LANES + (i) % LANES)
+#define RUN_STEP(j) ((j)*ITEMS_N * LANES)
+#define LANE_STEP (INTERLEAVE ? ITEMS_N : 1)
+
+#include "product/finish.cl"
 
 /* A panel is [term][line]. The spare vector spreads transposing stores over the banks. */
 #define PITCH(side) (LINES(side) / LANES + ALONG_K(side))
 #define STAGE_SIZE (TILE_K * (PITCH(OPERAND_A) + PITCH(OPERAND_B)))
 #define PANEL(stage, side) ((stage) + (side)*TILE_K * PITCH(OPERAND_A))
 #define RUNS_M (ITEM_M / LANES)
-#define RUNS_N (ITEM_N / LANES)
 
 typedef struct {
     global const void *base;
@@ -78,14 +85,8 @@ INLINE void deposit(const product_shape *shape, const int side, const fetcher *f
     }
 }
 
-/* A work-item's columns are whole vectors, or with INTERLEAVE single columns ITEMS_N apart, so that
- * neighbouring work-items write neighbours even where the output takes no vectors. */
-INLINE int column_of(int item_n, const int run)
-{
-    return run * ITEMS_N * LANES + item_n * (INTERLEAVE ? 1 : LANES);
-}
-
-INLINE void add_terms(local const vec *stage, int item_m, int item_n, vec sums[ITEM_M][RUNS_N])
+INLINE void add_terms(local const vec *stage, int item_m, int item_n,
+                      vec_lanes sums[ITEM_M][SUM_RUNS])
 {
 #if IS_BUILT_IN
     UNROLL
@@ -93,24 +94,24 @@ INLINE void add_terms(local const vec *stage, int item_m, int item_n, vec sums[I
     for (int k = 0; k < TILE_K; k++) {
         local const vec *rows = PANEL(stage, OPERAND_A) + k * PITCH(OPERAND_A);
         local const vec *columns = PANEL(stage, OPERAND_B) + k * PITCH(OPERAND_B);
-        vec_lanes from_a[RUNS_M], from_b[RUNS_N];
+        vec_lanes from_a[RUNS_M], from_b[SUM_RUNS];
         UNROLL
         for (int i = 0; i < RUNS_M; i++)
             from_a[i].whole = rows[i * ITEMS_M + item_m];
         UNROLL
-        for (int j = 0; j < RUNS_N; j++) {
+        for (int j = 0; j < SUM_RUNS; j++) {
             from_b[j].whole = columns[j * ITEMS_N + item_n];
             UNROLL
             for (int lane = 0; lane < (INTERLEAVE ? LANES : 0); lane++)
                 from_b[j].lane[lane] =
-                    ((local const scalar *)columns)[column_of(item_n, j) + lane * ITEMS_N];
+                    ((local const scalar *)columns)[item_n + RUN_STEP(j) + lane * LANE_STEP];
         }
         UNROLL
         for (int i = 0; i < ITEM_M; i++) {
             UNROLL
-            for (int j = 0; j < RUNS_N; j++)
-                sums[i][j] =
-                    v_mad(v_splat(from_a[i / LANES].lane[i % LANES]), from_b[j].whole, sums[i][j]);
+            for (int j = 0; j < SUM_RUNS; j++)
+                sums[i][j].whole = v_mad(v_splat(from_a[i / LANES].lane[i % LANES]),
+                                         from_b[j].whole, sums[i][j].whole);
         }
     }
 }
@@ -118,7 +119,7 @@ INLINE void add_terms(local const vec *stage, int item_m, int item_n, vec sums[I
 KERNEL product(PRODUCT_PARAMETERS, global const int *wanted, long wanted_offset)
 {
     local vec stages[2 * STAGE_SIZE];
-    local long2 table[LINE_TABLE_SIZE];
+    local walk_position table[LINE_TABLE_SIZE];
     const tile_lines lines = {&shape, FIND_TILE(group_index()), table};
     /* PoCL miscompiles a return before a barrier, so a tile past the edge runs, with no terms. */
     const bool exists = lines.tile.first[GROUP_M] < shape.size[GROUP_M];
@@ -130,10 +131,10 @@ KERNEL product(PRODUCT_PARAMETERS, global const int *wanted, long wanted_offset)
     fetcher from_a, from_b;
     aim(&lines, OPERAND_A, a, &from_a);
     aim(&lines, OPERAND_B, b, &from_b);
-    vec sums[ITEM_M][RUNS_N];
+    vec_lanes sums[ITEM_M][SUM_RUNS];
     UNROLL
-    for (int i = 0; i < ITEM_M * RUNS_N; i++)
-        sums[i / RUNS_N][i % RUNS_N] = v_splat(S(0));
+    for (int i = 0; i < ITEM_M * SUM_RUNS; i++)
+        sums[i / SUM_RUNS][i % SUM_RUNS].whole = v_splat(S(0));
 
     const int item_m = (uint)local_index() / ITEMS_N, item_n = (uint)local_index() % ITEMS_N;
     const int terms = exists ? (int)(lines.tile.k_end - lines.tile.k_first) : 0;
@@ -149,12 +150,5 @@ KERNEL product(PRODUCT_PARAMETERS, global const int *wanted, long wanted_offset)
         add_terms(stage, item_m, item_n, sums);
     } while (k < terms);
 
-    UNROLL
-    for (int i = 0; i < ITEM_M; i++) {
-        const int row = (i / LANES * ITEMS_M + item_m) * LANES + i % LANES;
-        UNROLL
-        for (int j = 0; j < RUNS_N; j++)
-            write_sums(&lines, out, row, column_of(item_n, j), INTERLEAVE ? ITEMS_N : 1, sums[i][j],
-                       alpha, beta);
-    }
+    finish_tile(&lines, out, item_m * LANES, item_n * (INTERLEAVE ? 1 : LANES), sums, alpha, beta);
 }

@@ -7,12 +7,11 @@
  * a plain loop does is left unwritten and marked in `refused`, for tiled.cl to compute.
  *
  * Instructions behind //90a are enabled by the second build that runtime/compile.h describes. */
-#include "product/lines.cl"
+#include "product/fragments.cl"
 #include "product/pieces.cl"
 
+#define STEPS (SPLITS_VALUES ? 24 : 16)
 #define HALVES (TILE_N / 128)
-#define ELEMENT_BYTES (SPLITS_VALUES ? 4 : 2)
-#define PER_LOAD (16 / ELEMENT_BYTES)
 #if SPLITS_VALUES
 #define INPUT_TYPES "bf16.bf16"
 #else
@@ -84,30 +83,42 @@ INLINE void ring_fill(const ring *r, uint turn)
         : "memory");
 }
 
-/* A lane's share of TILE_K terms: from each of its two rows, four loads of 16 bytes, 64 apart.
- * `left` terms exist from its first on, and the rest become 0. `term_stride` is in bytes. */
-INLINE void load_rows(global const char *rows[2], long term_stride, const bool whole, int left,
-                      uint words[2][16])
+/* A lane's share of TILE_K terms: from each of its two rows, four runs of 16 bytes, 64 apart. Word
+ * i of a row starts with this term, counted from the lane's first. */
+#define TERM_OF(i) ((i) / 4 * 4 * PER_LOAD + (i) % 4 * PER_LOAD / 4)
+
+/* Loads the words that hold any of the first `left` terms. `term_stride` is in bytes. */
+INLINE void load_rows(global const char *rows[2], long term_stride, int left, uint words[2][16])
 {
     UNROLL
-    for (int i = 0; i < 8; i++) {
-        const int first = i / 2 * 4 * PER_LOAD;
-        uint *to = words[i % 2] + i / 2 * 4;
+    for (int i = 0; i < 32; i += A_CONTIGUOUS ? 4 : 1) {
+        const int row = i / 4 % 2, word = i / 8 * 4 + i % 4;
+        global const char *from = rows[row] + TERM_OF(word) * term_stride;
+        uint *to = words[row] + word;
 #if A_CONTIGUOUS
-        const uint4 run =
-            whole || first < left ? *(global const uint4 *)(rows[i % 2] + i / 2 * 64) : 0;
-        to[0] = run.x, to[1] = run.y, to[2] = run.z, to[3] = run.w;
+        PTX("{ .reg .pred wanted; setp.gt.s32 wanted, %5, %6;"
+            " @wanted ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+            : "+r"(to[0]), "+r"(to[1]), "+r"(to[2]), "+r"(to[3])
+            : "l"(from), "r"(left), "r"(TERM_OF(word)));
+#else
+        PTX("{ .reg .pred wanted; setp.gt.s32 wanted, %2, %3; @wanted ld.global.nc.u32 %0, [%1]; }"
+            : "+r"(to[0])
+            : "l"(from), "r"(left), "r"(TERM_OF(word)));
 #endif
-        UNROLL
-        for (int w = 0; w < 4; w++) {
-            const int term = first + w * PER_LOAD / 4;
-            if (!whole && term >= left)
-                to[w] = 0;
-            else if (!A_CONTIGUOUS)
-                to[w] = *(global const uint *)(rows[i % 2] + term * term_stride);
-            else if (!whole && !SPLITS_VALUES && term + 1 == left)
-                to[w] &= 0xffff;
-        }
+    }
+}
+
+/* Zeroes all but the first `left` terms. */
+INLINE void trim_rows(int left, uint words[2][16])
+{
+    UNROLL
+    for (int i = 0; i < 16; i++) {
+        const uint kept = TERM_OF(i) >= left                         ? 0
+                          : !SPLITS_VALUES && TERM_OF(i) + 1 == left ? 0xffff
+                                                                     : ~0u;
+        PTX("and.b32 %0, %0, %2; and.b32 %1, %1, %2;"
+            : "+r"(words[0][i]), "+r"(words[1][i])
+            : "r"(kept));
     }
 }
 
@@ -133,20 +144,24 @@ INLINE void make_fragments(uint words[2][16], uint fragments[][16], uint *smalle
 
 INLINE void add_stage(uint fragments[][16], uint stage, float *partial, float sums[HALVES][64])
 {
+    /* The warpgroups take turns, so that one splits and adds while the other multiplies. */
+    const uint warpgroup = (uint)local_index() / 128;
+    PTX("bar.sync %0, 256;" ::"r"(1 + warpgroup));
     PTX("bar.warp.sync -1;\n//90a wgmma.fence.sync.aligned;" ::: "memory");
-#if SPLITS_VALUES
-    const int of_a[] = {0, 1, 2, 0, 1, 0}, of_b[] = {2, 1, 0, 1, 0, 0};
     UNROLL
-    for (int i = 0; i < 24; i++)
+    for (int i = 0; i < STEPS; i++) {
+#if SPLITS_VALUES
+        const int of_a[] = {0, 1, 2, 0, 1, 0}, of_b[] = {2, 1, 0, 1, 0, 0};
         multiply(partial, fragments[of_a[i / 4]] + i % 4 * 4,
                  stage + of_b[i / 4] * BLOCK_BYTES + i % 4 * 32, i > 0);
 #else
-    UNROLL
-    for (int i = 0; i < 16; i++)
         multiply(sums[i % 2], fragments[i / 8] + i / 2 % 4 * 4,
                  stage + (i % 2 * 2 + i / 8) * BLOCK_BYTES + i / 2 % 4 * 32, 1);
 #endif
-    PTX("//90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    }
+    PTX("//90a wgmma.commit_group.sync.aligned;" ::: "memory");
+    PTX("bar.arrive %0, 256;" ::"r"(2 - warpgroup));
+    PTX("//90a wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
 /* Whether a plain loop might do better for this warp: some piece, or some product of pieces, comes
@@ -171,7 +186,7 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
 {
     local char storage[STAGES * STAGE_BYTES + 1024];
     local ulong barriers[2 * STAGES];
-    local long2 table[LINE_TABLE_SIZE];
+    local walk_position table[LINE_TABLE_SIZE];
     const tile_lines lines = {&shape, FIND_TILE(group_index()), table};
     if (lines.tile.first[GROUP_M] >= shape.size[GROUP_M])
         return;
@@ -199,19 +214,23 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
         rows[i] = (global const char *)a +
                   input_line(&lines, OPERAND_A, row + 8 * i) * ELEMENT_BYTES +
                   (lines.tile.k_first + t * PER_LOAD) * term_stride;
-    uint words[2][16], smallest = UINT_MAX;
-    load_rows(rows, term_stride, false, terms - t * PER_LOAD, words);
+    uint words[2][16] = {0}, smallest = UINT_MAX;
+    load_rows(rows, term_stride, terms - t * PER_LOAD, words);
+    if (me >= 128)
+        PTX("bar.arrive 1, 256;");
     float sums[HALVES][64] = {0}, partial[64] = {0};
     for (uint turn = 0; turn < turns; turn++) {
         uint fragments[SPLITS_VALUES ? 3 : 2][16];
+        const int left = terms - turn * TILE_K;
+        if (left < TILE_K)
+            trim_rows(left - t * PER_LOAD, words);
         make_fragments(words, fragments, &smallest);
-        const int left = terms - (turn + 1) * TILE_K;
         rows[0] += TILE_K * term_stride;
         rows[1] += TILE_K * term_stride;
-        if (left >= TILE_K)
-            load_rows(rows, term_stride, true, left, words);
-        else
-            load_rows(rows, term_stride, false, left - t * PER_LOAD, words);
+        load_rows(rows, term_stride, left - TILE_K - t * PER_LOAD, words);
+        /* One turn of f16 is too short to hide a miss in the second-level cache. */
+        if (!SPLITS_VALUES && left > 4 * TILE_K)
+            PTX("prefetch.global.L2 [%0];" ::"l"((t / 2 ? rows[1] : rows[0]) + 512 + t % 2 * 128));
         wait_for(r.filled + 8 * (turn % STAGES), turn / STAGES % 2);
         add_stage(fragments, r.stages + turn % STAGES * STAGE_BYTES, partial, sums);
         if (me % 32 == 0)
@@ -229,6 +248,8 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
 #endif
         }
     }
+    if (me < 128)
+        PTX("bar.sync 1, 256;"); /* the second warpgroup's last arrival */
 
 #if SPLITS_VALUES
     uint refuse =
@@ -241,10 +262,5 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     if (refuse)
         return;
 #endif
-    UNROLL
-    for (int i = 0; i < HALVES * 64; i += 2) {
-        const float *pair = sums[i / 64] + i % 64;
-        write_sums(&lines, out, row + i % 4 * 4, i / 4 * 8 + 2 * t, 1, (float2)(pair[0], pair[1]),
-                   alpha, beta);
-    }
+    finish_fragments(&lines, out, me / 32 * 16, 0, sums[0], alpha, beta);
 }

@@ -25,8 +25,9 @@ typedef struct product_shape {
     int64_t split_stride;            /* between the splits' outputs */
     int64_t tile_count;              /* over all splits */
     int32_t conjugates;              /* bit i: operand i is conjugated */
-    int32_t inner_end[GROUP_COUNT];  /* where each group's axes end in `inner` */
     int32_t twist[2];                /* see operand_plan */
+    /* Where each group's axes are in `inner`. K's come first. */
+    uint8_t inner_first[GROUP_COUNT], inner_end[GROUP_COUNT];
     int32_t unused;
     walk_axis per_split; /* its extent is the number of tiles in one split */
     /* A walk from a tile's number to its first m, its first n, and its place in the batch. */

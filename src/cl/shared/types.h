@@ -3,6 +3,7 @@
 #define SHARED_TYPES_H
 
 #ifdef __OPENCL_VERSION__
+#define uint8_t uchar
 #define int32_t int
 #define uint32_t uint
 #define int64_t long

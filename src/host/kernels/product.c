@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Tiles are visited in bands of this many rows, so that neighbours in time share their inputs. */
-enum { BAND_ROWS = 12 };
+enum { BAND_ROWS = 8 };
 
 /* The parameters that PRODUCT_PARAMETERS declares. */
 #define PRODUCT_ARGUMENTS(pass, b, shape)                                                          \
@@ -54,9 +54,11 @@ static void encode_shape(const product_pass *pass, const tile_shape *tile, produ
         .twist = {plan->inputs[OPERAND_A].twist, plan->inputs[OPERAND_B].twist}};
     for (int operand = 0; operand < WALK_OPERANDS; operand++)
         shape->conjugates |= p->operands[operand].conjugate << operand;
-    int used = 0;
-    for (int group = 0; group < GROUP_COUNT; group++) {
+    uint8_t used = 0;
+    for (int turn = 0; turn < GROUP_COUNT; turn++) {
+        const int group = (GROUP_K + turn) % GROUP_COUNT;
         const walk *w = &p->groups[group];
+        shape->inner_first[group] = used;
         for (int i = 0; i < w->count; i++) {
             const int64_t *stride = w->axes[i].stride;
             if (i + 1 < w->count)
@@ -71,12 +73,12 @@ static void encode_shape(const product_pass *pass, const tile_shape *tile, produ
 }
 
 /* A spec with the defines that every product kernel takes, followed by `more`. */
-static kernel_spec spec_for(const product_pass *pass, const char *file, const kernel_define *more)
+static kernel_spec spec_for(const product *p, const product_plan *plan, const char *file,
+                            const kernel_define *more)
 {
-    const product *p = pass->product;
-    const product_plan *plan = pass->plan;
-    const bool flat_k = p->groups[GROUP_K].count <= 1;
-    const bool flat = flat_k && p->groups[GROUP_M].count <= 1 && p->groups[GROUP_N].count <= 1 &&
+    /* The CPU kernel keeps tables of positions, so one form of it serves all numbers of axes. */
+    const bool open = plan->kernel == PRODUCT_CPU;
+    const bool flat = !open && p->groups[GROUP_M].count <= 1 && p->groups[GROUP_N].count <= 1 &&
                       p->groups[GROUP_BATCH].count <= 1;
     kernel_spec spec = {file, "product", plan->group_size,
                         .defines = {{"DTYPE", p->working},
@@ -84,8 +86,8 @@ static kernel_spec spec_for(const product_pass *pass, const char *file, const ke
                                     {"B_DTYPE", p->operands[OPERAND_B].dtype},
                                     {"OUT_DTYPE", p->operands[OPERAND_OUT].dtype},
                                     {"LANES", plan->lanes},
-                                    {"FLAT", flat && plan->kernel != PRODUCT_CPU},
-                                    {"FLAT_K", flat_k && plan->kernel != PRODUCT_CPU},
+                                    {"FLAT", flat},
+                                    {"K_AXES", open ? 0 : max64(p->groups[GROUP_K].count, 1)},
                                     {"A_ALONG_K", plan->inputs[OPERAND_A].along_k},
                                     {"B_ALONG_K", plan->inputs[OPERAND_B].along_k},
                                     {"A_CONTIGUOUS", plan->inputs[OPERAND_A].contiguous},
@@ -102,13 +104,14 @@ static kernel_spec spec_for(const product_pass *pass, const char *file, const ke
     return spec;
 }
 
-#define SPEC(pass, file, ...) spec_for(pass, file, (const kernel_define[]){__VA_ARGS__, {NULL, 0}})
+#define SPEC(p, plan, file, ...) \
+    spec_for(p, plan, file, (const kernel_define[]){__VA_ARGS__, {NULL, 0}})
 
 static ocla_status launch_direct(call_scope *call, const product_pass *pass)
 {
     const product_plan *plan = pass->plan;
-    const kernel_spec spec =
-        SPEC(pass, "product/direct.cl", {"TEAMS", plan->team > 1}, {"HAS_A", !pass->sums_b});
+    const kernel_spec spec = SPEC(pass->product, pass->plan, "product/direct.cl",
+                                  {"TEAMS", plan->team > 1}, {"HAS_A", !pass->sums_b});
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     product_shape shape;
@@ -133,7 +136,7 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
     tile_shape tile = plan->tile;
     const int across = tile.n / tile.item_n;
     const bool interleave = !plan->out_contiguous && plan->lanes > 1 && plan->chunk < 256;
-    kernel_spec spec = SPEC(pass, "product/tiled.cl", {"ACROSS", across},
+    kernel_spec spec = SPEC(pass->product, pass->plan, "product/tiled.cl", {"ACROSS", across},
                             {"INTERLEAVE", interleave}, {"REPAIR", wanted != NULL});
     spec.exact = wanted != NULL;
     device_kernel kernel;
@@ -151,7 +154,8 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
 static ocla_status launch_cpu(call_scope *call, const product_pass *pass)
 {
     const tile_shape *tile = &pass->plan->tile;
-    const kernel_spec spec = SPEC(pass, "product/cpu.cl", {"TILE_N", pass->plan->panel_n});
+    const kernel_spec spec =
+        SPEC(pass->product, pass->plan, "product/cpu.cl", {"TILE_N", pass->plan->panel_n});
     product_shape shape;
     encode_shape(pass, tile, &shape);
     return launch(call, &spec, shape.tile_count,
@@ -160,11 +164,11 @@ static ocla_status launch_cpu(call_scope *call, const product_pass *pass)
 }
 
 /* A kernel that cannot be built is OCLA_ERROR_UNSUPPORTED. */
-static ocla_status prepare_for_tensor_cores(call_scope *call, const product_pass *pass,
-                                            const char *file, bool hopper, device_kernel *kernel)
+static ocla_status prepare_for_tensor_cores(call_scope *call, const product *p,
+                                            const product_plan *plan, const char *file, bool hopper,
+                                            device_kernel *kernel)
 {
-    const product_plan *plan = pass->plan;
-    kernel_spec spec = SPEC(pass, file, {"TILE_M", plan->tile.m}, {"TILE_N", plan->tile.n},
+    kernel_spec spec = SPEC(p, plan, file, {"TILE_M", plan->tile.m}, {"TILE_N", plan->tile.n},
                             {"STAGES", plan->stages});
     spec.exact = true;
     spec.hopper = hopper;
@@ -175,7 +179,8 @@ static ocla_status prepare_for_tensor_cores(call_scope *call, const product_pass
 static ocla_status launch_mma(call_scope *call, const product_pass *pass)
 {
     device_kernel kernel;
-    TRY(prepare_for_tensor_cores(call, pass, "product/mma_f64.cl", false, &kernel));
+    TRY(prepare_for_tensor_cores(call, pass->product, pass->plan, "product/mma_f64.cl", false,
+                                 &kernel));
     product_shape shape;
     encode_shape(pass, &pass->plan->tile, &shape);
     return launch_prepared(
@@ -193,17 +198,21 @@ static ocla_status launch_wgmma(call_scope *call, const product_pass *pass)
     encode_shape(pass, tile, &shape);
     const int64_t stages = p->size[GROUP_BATCH] * divide_up(p->size[GROUP_N], tile->n) *
                            divide_up(shape.k_end - shape.k_first, tile->k);
-    const int64_t packers = stages * (tile->n / 32) * (tile->k / 64);
+    const int64_t packers = stages * (tile->n / 64) * (tile->k / 64);
     const uint32_t mark = call_mark(call);
     ocla_array packed, least, refused;
-    TRY(call_temporary(call, OCLA_U16, OCLA_SHAPE(packers, splits_values ? 3 : 1, 32, 64),
+    TRY(call_temporary(call, OCLA_U16, OCLA_SHAPE(packers, splits_values ? 3 : 1, 64, 64),
                        &packed));
     TRY(call_temporary(call, OCLA_U32, OCLA_SHAPE(packers), &least));
     TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(shape.tile_count), &refused));
 
+    /* Each kernel is built without regard to the input that only the other reads. */
+    product_plan packing = *pass->plan, multiplying = *pass->plan;
+    packing.inputs[OPERAND_A] = multiplying.inputs[OPERAND_B] = (operand_plan){0};
+    packing.out_contiguous = false;
     device_kernel pack, multiply;
-    TRY(prepare_for_tensor_cores(call, pass, "product/pack_pieces.cl", false, &pack));
-    TRY(prepare_for_tensor_cores(call, pass, "product/wgmma.cl", true, &multiply));
+    TRY(prepare_for_tensor_cores(call, p, &packing, "product/pack_pieces.cl", false, &pack));
+    TRY(prepare_for_tensor_cores(call, p, &multiplying, "product/wgmma.cl", true, &multiply));
     const call_phase phase = call->phase;
     call->phase = PHASE_PACK;
     TRY(launch_prepared(

@@ -76,6 +76,9 @@ void plan_direct(product *p, const device_traits *traits, product_plan *plan)
         plan->group_size /= 2;
     const int64_t wanted = (int64_t)traits->compute_units * ITEMS_PER_UNIT;
     plan->team = choose_team(p, plan, items, wanted);
+    /* Many registers an item leave room for few groups, and small ones are replaced sooner. */
+    if (plan->tile.item_m > 1)
+        plan->group_size = (int)min64(plan->group_size, max64(plan->team, 64));
     /* A second launch costs about as much as 64 more steps for each work-item. */
     const int64_t steps = k / plan->team / (plan->inputs[OPERAND_B].along_k ? plan->lanes : 1);
     plan->splits = steps > 64 ? min64(wanted / (items * plan->team), steps / 16) : 1;

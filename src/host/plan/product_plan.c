@@ -49,6 +49,19 @@ static bool suits_direct(const product *p, const device_traits *traits)
             wide <= 32);
 }
 
+/* Compares estimates of the times on an H100, in microseconds. */
+static bool packing_pays(const product *p, ocla_dtype dtype)
+{
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N];
+    const double terms = (double)(p->size[GROUP_K] * p->size[GROUP_BATCH]);
+    const double work = terms * (dtype_is_complex(dtype) ? 4 : 1);
+    const double plain = work * (double)round_up(m, 32) * (double)round_up(n, 32) / 18e6;
+    const double multiplying = work * (double)round_up(m, 128) * (double)round_up(n, 128) /
+                               (dtype == OCLA_F16 ? 200e6 : 50e6);
+    const double packing = work * (double)(min64(m, n) * 10 + max64(m, n) * 4) / 2e6;
+    return 12 + multiplying + packing < plain;
+}
+
 product_kernel product_choose_kernel(const product *p, const device_traits *traits,
                                      bool tensor_cores)
 {
@@ -67,12 +80,10 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
         if (!p->groups[GROUP_K].axes[i].stride[OPERAND_A] ||
             !p->groups[GROUP_K].axes[i].stride[OPERAND_B])
             return PRODUCT_TILED;
-    /* Packing must pay for itself. In f32, too, shorter sums are more accurate in a plain loop. */
-    const int64_t parts = dtype_is_complex(dtype) ? 2 : 1, k = parts * p->size[GROUP_K];
-    const int64_t narrow = min64(p->size[GROUP_M], p->size[GROUP_N]);
-    const bool large = output_size(p) * k * parts >= 1 << 28;
-    return large && narrow > 64 && k >= (dtype == OCLA_F16 ? 32 : 128) ? PRODUCT_WGMMA
-                                                                       : PRODUCT_TILED;
+    /* In f32, shorter sums are more accurate in a plain loop. */
+    const int64_t parts = dtype_is_complex(dtype) ? 2 : 1;
+    const bool long_enough = parts * p->size[GROUP_K] >= (dtype == OCLA_F16 ? 32 : 128);
+    return long_enough && packing_pays(p, dtype) ? PRODUCT_WGMMA : PRODUCT_TILED;
 }
 
 bool product_is_emulated(const product *p, const device_traits *traits)
@@ -162,16 +173,11 @@ void product_plan_access(const product *p, const device_traits *traits, product_
     }
     for (int side = 0; side < 2; side++) {
         operand_plan *input = &plan->inputs[side];
-        if (plan->kernel == PRODUCT_WGMMA) {
-            const int lanes = 16 / (int)dtype_bytes(p->operands[side].dtype);
-            input->along_k = true;
-            input->contiguous = side == OPERAND_A &&
-                                takes_vectors(p, traits, GROUP_K, side, lanes, p->padded[side]);
-            continue;
-        }
-        input->along_k = product_fastest_group(p, side) != side;
-        input->contiguous = takes_vectors(p, traits, input->along_k ? GROUP_K : side, side,
-                                          plan->lanes, p->padded[side] && !input->along_k);
+        const bool wgmma = plan->kernel == PRODUCT_WGMMA, streams = wgmma && side == OPERAND_A;
+        const int lanes = wgmma ? 16 / (int)dtype_bytes(p->operands[side].dtype) : plan->lanes;
+        input->along_k = streams || product_fastest_group(p, side) != side;
+        input->contiguous = takes_vectors(p, traits, input->along_k ? GROUP_K : side, side, lanes,
+                                          p->padded[side] && (streams || !input->along_k));
     }
     plan->out_contiguous = takes_vectors(p, traits, GROUP_N, OPERAND_OUT, plan->lanes, false);
 }

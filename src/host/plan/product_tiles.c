@@ -4,6 +4,9 @@
 #include "base/arithmetic.h"
 #include "base/dtype.h"
 
+/* Adding up splits takes a launch, which costs about as much as this many terms of a tile. */
+enum { SUM_OF_SPLITS = 256 };
+
 static int64_t tile_count(const product *p, const tile_shape *tile)
 {
     return divide_up(p->size[GROUP_M], tile->m) * divide_up(p->size[GROUP_N], tile->n) *
@@ -19,7 +22,8 @@ static int64_t choose_splits(const product *p, const tile_shape *tile, int64_t s
     int64_t best = 1, least = divide_up(tiles, slots) * (k + overhead);
     for (int64_t waves = 1; waves <= 4; waves++) {
         const int64_t splits = clamp64(waves * slots / tiles, 1, max64(k / overhead, 1));
-        const int64_t cost = divide_up(tiles * splits, slots) * (k / splits + overhead) + overhead;
+        const int64_t cost =
+            divide_up(tiles * splits, slots) * (k / splits + overhead) + SUM_OF_SPLITS;
         if (cost < least) {
             best = splits;
             least = cost;
@@ -28,32 +32,41 @@ static int64_t choose_splits(const product *p, const tile_shape *tile, int64_t s
     return best;
 }
 
-/* The side of a tile, from `most` down to 16, that wastes least on edges and on loads. */
-static int fit_side(int64_t extent, int most)
+/* The side of a tile, from `most` down to 16, that wastes least on edges and on loads. Loading a
+ * line of the other input costs as much as multiplying it by `load_cost` lines. */
+static int fit_side(int64_t extent, int most, int load_cost, bool allows_96)
 {
+    static const int sides[] = {256, 128, 96, 64, 32, 16};
     int best = most;
-    for (int side = most / 2; side >= 16; side /= 2)
-        if (round_up(extent, side) * (side + 24) / side <
-            round_up(extent, best) * (best + 24) / best)
-            best = side;
+    for (int i = 0; i < COUNT_OF(sides); i++)
+        if (sides[i] < most && (sides[i] != 96 || allows_96) &&
+            divide_up(extent, sides[i]) * (sides[i] + load_cost) <
+                divide_up(extent, best) * (best + load_cost))
+            best = sides[i];
     return best;
 }
 
 /* Fits the tile to the shape, and shrinks it while that leaves compute units idle. */
-static void fit_tile(const product *p, const device_traits *traits, tile_shape *tile)
+static void fit_tile(const product *p, const device_traits *traits, product_plan *plan)
 {
-    const int area = tile->m * tile->n;
-    tile->m = fit_side(p->size[GROUP_M], tile->m);
-    tile->n = fit_side(p->size[GROUP_N], (int)min64(area / tile->m, max64(tile->n, 128)));
+    tile_shape *tile = &plan->tile;
+    const bool mma = plan->kernel == PRODUCT_MMA;
+    const int area = tile->m * tile->n, load_cost = mma ? 64 : 24;
+    tile->m = fit_side(p->size[GROUP_M], tile->m, load_cost, mma);
+    const int64_t widest = min64(power_of_two_below(area / tile->m), max64(tile->n, 128));
+    tile->n = fit_side(p->size[GROUP_N], (int)widest, load_cost, mma);
     const int least = p->size[GROUP_K] >= 2048 ? 64 : 32;
-    while (tile_count(p, tile) * (p->size[GROUP_K] / 1024 + 1) < traits->compute_units &&
-           max64(tile->m, tile->n) > least)
-        *(tile->m >= tile->n ? &tile->m : &tile->n) /= 2;
+    while (tile_count(p, tile) * divide_up(p->size[GROUP_K], 1024) * 8 <
+               traits->compute_units * 7 &&
+           max64(tile->m, tile->n) > least) {
+        int *side = tile->m >= tile->n ? &tile->m : &tile->n;
+        *side = (int)power_of_two_below(*side - 1);
+    }
 }
 
 static int64_t local_bytes(const product *p, const tile_shape *tile)
 {
-    return (2 * tile->k * dtype_bytes(p->working) + 16) * (tile->m + tile->n + 8);
+    return (2 * tile->k * dtype_bytes(p->working) + 24) * (tile->m + tile->n + 8);
 }
 
 static void plan_portable(const product *p, const device_traits *traits, product_plan *plan)
@@ -63,11 +76,17 @@ static void plan_portable(const product *p, const device_traits *traits, product
     plan->lanes = product_max_lanes(p, traits, 16);
     if (product_is_emulated(p, traits))
         *tile = (tile_shape){32, 32, 4, 2, 2}; /* arithmetic is all that costs, and is long */
-    fit_tile(p, traits, tile);
+    fit_tile(p, traits, plan);
+    if (tile->m * tile->n < 128 * 128 || p->size[GROUP_K] < 256)
+        tile->item_m = (int)min64(tile->item_m, 8);
     while (tile->m * tile->n < 128 * tile->item_m * tile->item_n &&
            max64(tile->item_m, tile->item_n) > 4)
         *(tile->item_n >= tile->item_m ? &tile->item_n : &tile->item_m) /= 2;
-    if (round_up(p->size[GROUP_K], 8) * 9 < round_up(p->size[GROUP_K], tile->k) * 8)
+    /* A smaller tile has the registers for more terms, and needs them in flight. */
+    const int64_t k = p->size[GROUP_K];
+    if (tile->m * tile->n <= 64 * 64 && dtype_bytes(p->working) == 4)
+        tile->k = 16;
+    if (round_up(k, 8) * 9 < round_up(k, tile->k) * 8)
         tile->k = 8;
     const int most = traits_group_size(traits);
     while (local_bytes(p, tile) > traits->local_memory && tile->k > 8)
@@ -76,24 +95,32 @@ static void plan_portable(const product *p, const device_traits *traits, product
            (local_bytes(p, tile) > traits->local_memory && tile->m > tile->item_m))
         *(tile->m / tile->item_m >= tile->n / tile->item_n ? &tile->m : &tile->n) /= 2;
     plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
-    const int64_t resident = max64(512 / max64(plan->group_size, 64), 1);
+    /* Further groups on a compute unit hide latency, but share its arithmetic. */
+    const int64_t resident = k < 2048 ? 1 : max64(512 / max64(plan->group_size, 64), 1);
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 
 static void plan_mma(const product *p, const device_traits *traits, product_plan *plan)
 {
+    const int64_t k = p->size[GROUP_K];
     tile_shape *tile = &plan->tile;
-    *tile = (tile_shape){128, 64, 16, 64, 32};
-    if (p->size[GROUP_K] < 256)
-        tile->m = 64;
-    fit_tile(p, traits, tile);
-    tile->item_m = (int)clamp64(tile->m / 2, 16, 64);
-    tile->item_n = (int)clamp64(tile->n * tile->m / tile->item_m / 4, 8, 32);
-    tile->k = round_up(p->size[GROUP_K], 8) * 9 < round_up(p->size[GROUP_K], 16) * 8 ? 8 : 16;
+    *tile = (tile_shape){.m = 128, .n = 128};
+    /* Short sums need several work-groups on a compute unit, so that one's writes overlap. */
+    if (k < 256)
+        *(p->size[GROUP_M] > 96 || p->size[GROUP_M] <= 64 ? &tile->m : &tile->n) = 64;
+    fit_tile(p, traits, plan);
+    if (k < 256 && tile->m * tile->n > 96 * 64)
+        tile->n = 64;
+    const int area = tile->m * tile->n;
+    tile->item_m = tile->m == 96 ? 48 : area >= 128 * 96 ? 64 : (int)min64(tile->m, 32);
+    tile->item_n = tile->n == 96 ? 24 : (int)min64(tile->n, 32);
+    while (area < 4 * tile->item_m * tile->item_n && tile->item_n % 16 == 0)
+        tile->item_n /= 2;
+    tile->k = k >= 512 ? 32 : round_up(k, 8) * 9 < round_up(k, 16) * 8 ? 8 : 16;
     plan->lanes = 2;
     plan->stages = 3;
-    plan->group_size = 32 * (tile->m / tile->item_m) * (tile->n / tile->item_n);
-    const int64_t resident = tile->m * tile->n > 64 * 64 ? 2 : 4;
+    plan->group_size = 32 * area / (tile->item_m * tile->item_n);
+    const int64_t resident = k >= 512 ? 256 / (tile->m + tile->n) : 2;
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 
@@ -105,7 +132,9 @@ static bool streams_as_rows(const product *p, int side)
         return false;
     if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
         return true;
-    return p->operands[side].dtype == OCLA_F32 && product_run(p, side, side) >= 8;
+    /* Single values load slowly, so a copy pays if each is used often. */
+    return p->operands[side].dtype == OCLA_F32 && product_run(p, side, side) >= 8 &&
+           p->size[1 - side] <= 1024;
 }
 
 static void plan_wgmma(product *p, const device_traits *traits, product_plan *plan)
@@ -117,7 +146,7 @@ static void plan_wgmma(product *p, const device_traits *traits, product_plan *pl
     const int64_t swapped = 10 * m + (streams_as_rows(p, OPERAND_B) ? 0 : 8 * n);
     if ((as_is - swapped) * p->size[GROUP_K] > 4 * m * n)
         product_swap(p);
-    plan->tile = half ? (tile_shape){128, 256, 128, 0, 0} : (tile_shape){128, 128, 64, 0, 0};
+    plan->tile = half ? (tile_shape){128, 256, 128, 16, 256} : (tile_shape){128, 128, 64, 16, 128};
     plan->stages = half ? 3 : 4;
     plan->lanes = 2;
     plan->group_size = 256;
@@ -222,7 +251,7 @@ static void settle_side(product *p, const device_traits *traits, int side, produ
                                                : scattered ? 1
                                                : unaligned ? 1024
                                                            : INT64_MAX);
-    if (twistable && !input->repack)
+    if (twistable && !input->repack && (side == OPERAND_A ? plan->tile.m : plan->tile.n) != 96)
         twist_side(p, side,
                    traits->cpu_kernels ? 16 * plan->lanes
                    : side == OPERAND_A ? plan->tile.m

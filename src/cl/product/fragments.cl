@@ -1,0 +1,26 @@
+/* How tensor cores spread a tile over a warp: lane 4 g + t holds rows g, g + 8, ... and in them the
+ * pairs of columns from 2 t, 2 t + 8, ... */
+#ifndef PRODUCT_FRAGMENTS_CL
+#define PRODUCT_FRAGMENTS_CL
+
+#define SUM_ROWS (ITEM_M / 8)
+#define SUM_RUNS (ITEM_N / 8)
+#define ROW_STEP(i) (8 * (i))
+#define RUN_STEP(j) (8 * (j))
+#define LANE_STEP 1
+
+#include "product/finish.cl"
+
+/* `held` has four sums for each 16 x 8 block, block by block along the rows. */
+INLINE void finish_fragments(const tile_lines *lines, global void *out, int warp_row,
+                             int warp_column, const scalar *held, scalar alpha, scalar beta)
+{
+    vec_lanes sums[SUM_ROWS][SUM_RUNS];
+    UNROLL
+    for (int i = 0; i < 2 * SUM_ROWS * SUM_RUNS; i++)
+        sums[i / 4 / SUM_RUNS * 2 + i / 2 % 2][i / 4 % SUM_RUNS].lane[i % 2] = held[i];
+    finish_tile(lines, out, warp_row + (local_index() / 4 & 7),
+                warp_column + 2 * (local_index() & 3), sums, alpha, beta);
+}
+
+#endif
