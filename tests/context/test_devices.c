@@ -84,11 +84,12 @@ Test(devices, a_name_that_matches_none_lists_the_devices)
     cr_assert_null(context);
 }
 
-Test(devices, finding_none_says_what_to_install)
+Test(devices, finding_none_says_what_to_install_or_what_failed)
 {
     ocla_context *context = NULL;
     use_machine(0);
     REQUIRE_ERROR(ocla_open(NULL, &context), OCLA_ERROR_NO_DEVICE, "found no OpenCL platform");
-    use_machine(1);
     REQUIRE_ERROR(ocla_open(NULL, &context), OCLA_ERROR_NO_DEVICE, "apt install pocl-opencl-icd");
+    use_machine(1);
+    REQUIRE_ERROR(ocla_open(NULL, &context), OCLA_ERROR_NO_DEVICE, "CL_OUT_OF_RESOURCES");
 }
