@@ -288,6 +288,12 @@ ENQUEUE(clEnqueueWriteBuffer, true,
         (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t size,
          const void *host, WAITS),
         (queue, memory, blocks, offset, size, host, waits, list, event))
+ENQUEUE(clEnqueueWriteBufferRect, true,
+        (cl_command_queue queue, cl_mem memory, cl_bool blocks, const size_t *to, const size_t *from,
+         const size_t *region, size_t to_row, size_t to_slice, size_t from_row, size_t from_slice,
+         const void *host, WAITS),
+        (queue, memory, blocks, to, from, region, to_row, to_slice, from_row, from_slice, host,
+         waits, list, event))
 ENQUEUE(clEnqueueMarkerWithWaitList, false, (cl_command_queue queue, WAITS),
         (queue, waits, list, event))
 /* clang-format on */

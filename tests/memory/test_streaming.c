@@ -1,5 +1,7 @@
 #include "support/workloads.h"
 
+#include "runtime/context.h"
+
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
@@ -110,6 +112,16 @@ Test(streaming, takes_either_order_any_block_size_and_mixed_dtypes)
     }
     const host_problem wide_problem = random_problem(OCLA_F64, 4, 7, 1, false);
     solve_and_check(&wide_problem, &(ocla_streaming){.block_rows = 3});
+}
+
+Test(streaming, gathers_large_column_major_blocks_through_pinned_memory)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    const host_problem problem = random_problem(OCLA_F64, 200001, 7, 1, true);
+    test_context()->info.shared_memory = false;
+    solve_and_check(&problem, &(ocla_streaming){.block_rows = 160001});
+    cr_assert_not_null(test_context()->bus.chunks);
 }
 
 Test(streaming, solves_in_the_dtype_asked_for)

@@ -85,14 +85,9 @@ static ocla_status upload_rows(call_scope *call, conveyor *belt, const ocla_host
     *block = data->column_major ? ocla_transpose(room) : room;
     if (columns == 0)
         return OCLA_OK;
-    if (!data->column_major)
-        return conveyor_write(call, belt, values + first * columns * element, &room);
-    for (int64_t j = 0; j < columns; j++) {
-        const ocla_array column = ocla_select(room, 0, j);
-        TRY(conveyor_write(call, belt, values + (j * data->shape.extents[0] + first) * element,
-                           &column));
-    }
-    return OCLA_OK;
+    return data->column_major
+               ? conveyor_write(call, belt, values + first * element, data->shape.extents[0], &room)
+               : conveyor_write(call, belt, values + first * columns * element, columns, &room);
 }
 
 static ocla_status fetch(call_scope *call, void *state, int64_t index, ocla_array *a, ocla_array *b)

@@ -1,7 +1,6 @@
 #include "runtime/bus.h"
 
 #include "runtime/context.h"
-#include "runtime/staging.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,12 +69,19 @@ static cl_int post(ocla_context *context, cl_mem memory, size_t offset, size_t b
 }
 
 cl_int bus_write_and_wait(ocla_context *context, cl_command_queue queue, cl_mem memory,
-                          size_t offset, size_t bytes, const void *host)
+                          size_t offset, const host_runs *host)
 {
-    char *chunks = staging_chunks(context, host, bytes);
+    const size_t bytes = host->bytes * host->count;
+    char *chunks = staging_chunks(context, host->first, bytes);
     if (chunks)
         return staging_run(&(staged_transfer){queue, memory, offset, bytes, host, NULL, chunks});
-    return clEnqueueWriteBuffer(queue, memory, CL_TRUE, offset, bytes, host, 0, NULL, NULL);
+    if (host->count == 1)
+        return clEnqueueWriteBuffer(queue, memory, CL_TRUE, offset, bytes, host->first, 0, NULL,
+                                    NULL);
+    return clEnqueueWriteBufferRect(queue, memory, CL_TRUE, (const size_t[]){offset, 0, 0},
+                                    (const size_t[]){0, 0, 0},
+                                    (const size_t[]){host->bytes, host->count, 1}, host->bytes, 0,
+                                    host->pitch, 0, host->first, 0, NULL, NULL);
 }
 
 cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t bytes,
@@ -86,7 +92,8 @@ cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t byt
         ledger_begin_span(context, OCLA_PHASE_TRANSFER);
         code = bytes <= MOST_POSTED_BYTES
                    ? post(context, memory, offset, bytes, host)
-                   : bus_write_and_wait(context, context->queue, memory, offset, bytes, host);
+                   : bus_write_and_wait(context, context->queue, memory, offset,
+                                        &(host_runs){host, bytes, 1, bytes});
         ledger_end_span(context);
     } while (driver_is_out_of_memory(code) && buffers_relieve(context));
     if (code == CL_SUCCESS)

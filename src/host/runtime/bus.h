@@ -3,6 +3,7 @@
 #define RUNTIME_BUS_H
 
 #include "runtime/pinned.h"
+#include "runtime/staging.h"
 
 /* A small write, which goes from a copy so that the host need not wait for the queue. */
 typedef struct posted_write {
@@ -26,7 +27,7 @@ cl_int bus_write(ocla_context *context, cl_mem memory, size_t offset, size_t byt
 cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t bytes, void *host);
 /* One try at a write on any of the device's queues, neither counted nor timed. */
 cl_int bus_write_and_wait(ocla_context *context, cl_command_queue queue, cl_mem memory,
-                          size_t offset, size_t bytes, const void *host);
+                          size_t offset, const host_runs *host);
 /* Frees the host memory that is kept for transfers. The queue must have finished. */
 void bus_trim(ocla_context *context);
 /* The queue must have finished, and must finish again afterwards. */

@@ -24,19 +24,22 @@ ocla_status conveyor_advance(call_scope *call, conveyor *belt)
                          "marking the queue");
 }
 
-ocla_status conveyor_write(call_scope *call, conveyor *belt, const void *host, const ocla_array *to)
+ocla_status conveyor_write(call_scope *call, conveyor *belt, const void *host, int64_t pitch,
+                           const ocla_array *to)
 {
     ocla_context *context = call->context;
     const size_t element = ocla_dtype_size(to->dtype), bytes = (size_t)ocla_size(*to) * element;
     if (bytes == 0 || call_is_rehearsal(call))
         return transfer_write(call, host, to);
+    const size_t rows = pitch == to->shape[1] ? 1 : (size_t)to->shape[0];
+    const host_runs runs = {host, bytes / rows, rows, (size_t)pitch * element};
     cl_mem memory = NULL;
     TRY(buffer_acquire(context, to->buffer, ACCESS_WRITE, &memory));
     const double start = system_seconds();
     cl_int code = CL_SUCCESS;
     do {
-        code = bus_write_and_wait(context, belt->queue, memory, (size_t)to->offset * element, bytes,
-                                  host);
+        code =
+            bus_write_and_wait(context, belt->queue, memory, (size_t)to->offset * element, &runs);
     } while (driver_is_out_of_memory(code) && buffers_relieve(context));
     TRY(driver_status(code, "copying to the device"));
     ledger_add_seconds(context, OCLA_PHASE_TRANSFER, system_seconds() - start);

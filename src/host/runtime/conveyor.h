@@ -15,8 +15,9 @@ typedef struct conveyor {
 
 /* Waits for all the work that was enqueued before the previous advance; the first time, for all. */
 ocla_status conveyor_advance(call_scope *call, conveyor *belt);
-/* transfer_write to an array that no unfinished work uses. It waits for the copy alone. */
-ocla_status conveyor_write(call_scope *call, conveyor *belt, const void *host,
+/* Fills a row-major matrix that no unfinished work uses, from host rows that start `pitch` elements
+ * apart. It waits for the copy alone. */
+ocla_status conveyor_write(call_scope *call, conveyor *belt, const void *host, int64_t pitch,
                            const ocla_array *to);
 void conveyor_close(conveyor *belt);
 

@@ -19,11 +19,23 @@ typedef struct chunk {
     cl_event event;
 } chunk;
 
+static void gather(const host_runs *from, const chunk *piece)
+{
+    for (size_t done = 0; done < piece->bytes;) {
+        const size_t run = (piece->first + done) / from->bytes,
+                     within = (piece->first + done) % from->bytes;
+        const size_t bytes =
+            (size_t)min64((int64_t)(from->bytes - within), (int64_t)(piece->bytes - done));
+        memcpy(piece->pinned + done, from->first + run * from->pitch + within, bytes);
+        done += bytes;
+    }
+}
+
 static cl_int send_off(const staged_transfer *transfer, chunk *piece)
 {
     const size_t offset = transfer->offset + piece->first;
     if (transfer->from)
-        memcpy(piece->pinned, transfer->from + piece->first, piece->bytes);
+        gather(transfer->from, piece);
     return transfer->from
                ? clEnqueueWriteBuffer(transfer->queue, transfer->memory, CL_FALSE, offset,
                                       piece->bytes, piece->pinned, 0, NULL, &piece->event)

@@ -12,12 +12,18 @@ enum {
     STAGING_BYTES = 2 * STAGING_LANES * STAGING_CHUNK
 };
 
+/* Host memory to upload: `count` runs of `bytes`, each `pitch` bytes after the one before. */
+typedef struct host_runs {
+    const char *first;
+    size_t bytes, count, pitch;
+} host_runs;
+
 /* One of `from` and `to` is the host's memory, and the other is NULL. */
 typedef struct staged_transfer {
     cl_command_queue queue;
     cl_mem memory;
     size_t offset, bytes;
-    const char *from;
+    const host_runs *from;
     char *to;
     char *chunks; /* STAGING_BYTES of page-locked memory */
 } staged_transfer;
