@@ -102,7 +102,8 @@ static int files_here(void)
     return count;
 }
 
-/* A limit on the size of files stands for a full disk or, where its signal is fatal, for Ctrl-C. */
+/* A limit on the size of files stands for a full disk or, where its signal is fatal, for Ctrl-C
+ * after a driver has set a handler of its own. */
 Test(write, an_interrupted_write_leaves_the_old_file_and_no_other)
 {
     const io_array array = random_array(OCLA_F64, OCLA_SHAPE(10000));
@@ -110,7 +111,7 @@ Test(write, an_interrupted_write_leaves_the_old_file_and_no_other)
     for (int fatal = 0; fatal < 2; fatal++) {
         const pid_t child = fork();
         if (child == 0) {
-            signal(SIGXFSZ, fatal ? SIG_DFL : SIG_IGN);
+            signal(SIGXFSZ, fatal ? _exit : SIG_IGN);
             setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
             setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
             _exit(io_write("a.csv", &array, NULL, NULL) == OCLA_ERROR_FILE ? 0 : 1);

@@ -21,22 +21,30 @@ ocla_status io_format_of(const char *path, io_format *format)
     return OCLA_OK;
 }
 
+/* While there is a draft, a signal that ends the process removes it first. The handlers that are
+ * displaced may be a driver's. */
+enum { SIGNALS = 4 };
+static const int signals[SIGNALS] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+static struct sigaction displaced[SIGNALS];
+
 static void abandon_draft(int number)
 {
     unlink(draft);
     raise(number);
 }
 
-/* The signals that end a process unless it has chosen otherwise. */
-static void guard_draft(void (*from)(int), void (*to)(int))
+static void guard_draft(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction action;
-        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler == from)
-            sigaction(signals[i],
-                      &(struct sigaction){.sa_handler = to, .sa_flags = (int)SA_RESETHAND}, NULL);
-    }
+    const struct sigaction guard = {.sa_handler = abandon_draft, .sa_flags = (int)SA_RESETHAND};
+    for (int i = 0; i < SIGNALS; i++)
+        if (sigaction(signals[i], NULL, &displaced[i]) == 0 && displaced[i].sa_handler != SIG_IGN)
+            sigaction(signals[i], &guard, NULL);
+}
+
+static void unguard_draft(void)
+{
+    for (int i = 0; i < SIGNALS; i++)
+        sigaction(signals[i], &displaced[i], NULL);
 }
 
 /* A file that is replaced keeps its permissions. */
@@ -58,7 +66,6 @@ static FILE *open_draft(const char *place)
     const int file = mkstemp(draft);
     if (file < 0)
         return NULL;
-    guard_draft(SIG_DFL, abandon_draft);
     fchmod(file, permissions(place));
     FILE *stream = fdopen(file, "wb");
     if (!stream) {
@@ -99,11 +106,12 @@ ocla_status io_write(const char *path, const io_array *array, const io_labels *l
     FILE *stream = open_draft(place);
     if (!stream)
         return FAIL(OCLA_ERROR_FILE, "%s: %s", path, strerror(errno));
+    guard_draft();
     ocla_status status = fill_draft(stream, format, array, labels, progress);
     if (fclose(stream) != 0 || (status == OCLA_OK && rename(draft, place) != 0))
         status = FAIL(OCLA_ERROR_FILE, "%s", strerror(errno));
     if (status != OCLA_OK)
         unlink(draft);
-    guard_draft(abandon_draft, SIG_DFL);
+    unguard_draft();
     return status == OCLA_OK ? OCLA_OK : FAIL(status, "%s: %s", path, io_last_error());
 }
