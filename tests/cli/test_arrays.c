@@ -18,6 +18,8 @@ Test(arrays, dot_across_formats)
     require_output("oclinalg dot a.csv b.mtx", "3 6\n-5 -2\n");
     require_output("oclinalg dot a.csv s.mtx", "1 10\n-1.5 40\n");
     require_output("oclinalg dot a.csv v.txt", "3\n-5\n");
+    require_output("printf 'id a b c\\nr 1 -2 2\\n' | oclinalg dot - b.mtx --ignore id", "3\n6\n");
+    require_failure("oclinalg dot b.mtx s.mtx --ignore 1", 2, "--ignore applies to tables");
     require_output("oclinalg dot - - <v.txt", "14\n");
     require_output(
         "oclinalg dot a.csv b.mtx -o c.npy && oclinalg dot c.npy c.npy -o d.csv && cat d.csv",

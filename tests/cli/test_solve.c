@@ -77,6 +77,26 @@ Test(solve, regression_by_name)
                     "column 1 holds nan in row 2");
 }
 
+Test(solve, streams_what_exceeds_the_budget)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    enum { ROWS = 400000, COLUMNS = 4 };
+    double *values = test_allocate(ROWS * COLUMNS, sizeof *values);
+    for (double *row = values; row < values + ROWS * COLUMNS; row += COLUMNS)
+        for (int j = 1; j < COLUMNS; j++) {
+            row[j] = (double)random_between(-1000, 1000);
+            row[0] += j * row[j];
+        }
+    cr_assert_eq(io_write("t.npy",
+                          &(io_array){OCLA_F64, OCLA_SHAPE(ROWS, COLUMNS), .values = values}, NULL,
+                          NULL),
+                 OCLA_OK);
+    const json_t *report = json_of(run("oclinalg solve t.npy --target 1 --budget 1M --json"));
+    for (int j = 1; j < COLUMNS; j++)
+        REQUIRE_CLOSE(number_in(report, "x", j - 1), j, 1e-14);
+}
+
 Test(solve, longley_has_its_certified_coefficients_and_errors)
 {
     static const double certified[][2] = {{-3482258.63459582, 890420.383607373},

@@ -35,6 +35,13 @@ ocla_status read_operand(const invocation *call, const char *path, io_array *arr
     return status == OCLA_OK ? OCLA_OK : FAIL(status, "%s: %s", path, io_last_error());
 }
 
+ocla_status check_ignored(invocation *call, bool any_table)
+{
+    if (call->reading.ignored && !any_table)
+        return USAGE_ERROR(call, "--ignore applies to tables, not to .npy or Matrix Market files");
+    return OCLA_OK;
+}
+
 ocla_status upload_matrix(const invocation *call, const io_array *array, ocla_matrix *matrix)
 {
     ocla_array values = {0}, rows = {0}, columns = {0};
@@ -68,22 +75,34 @@ static int first_mention(const invocation *call, int first, int operand)
     return first;
 }
 
+typedef struct operand_files {
+    int first;
+    io_array *arrays[OCLA_MAX_OPERANDS]; /* NULL for a file that was named before */
+} operand_files;
+
+static ocla_status read_operands(invocation *call, void *argument)
+{
+    operand_files *files = argument;
+    bool any_table = false;
+    for (int i = files->first; i < call->operand_count; i++)
+        if (first_mention(call, files->first, i) == i) {
+            io_array *array = files->arrays[i - files->first] = new_array();
+            TRY(read_operand(call, call->operands[i], array));
+            any_table |= array->places != NULL;
+        }
+    return check_ignored(call, any_table);
+}
+
 ocla_status upload_operands(invocation *call, int first, ocla_array *uploaded)
 {
     TRY(check_output(call, call->output));
-    io_array *files[OCLA_MAX_OPERANDS] = {NULL};
-    const int count = call->operand_count - first;
-    for (int i = 0; i < count; i++)
-        if (first_mention(call, first, first + i) == first + i) {
-            files[i] = new_array();
-            TRY(read_operand(call, call->operands[first + i], files[i]));
-        }
-    TRY(open_device(call));
+    operand_files files = {.first = first};
+    TRY(open_device_and_read(call, read_operands, &files));
     progress_begin("Computing");
-    for (int i = 0; i < count; i++)
-        if (files[i]) {
-            TRY(upload_dense(call, files[i], &uploaded[i]));
-            io_free(files[i]);
+    for (int i = 0; i < call->operand_count - first; i++)
+        if (files.arrays[i]) {
+            TRY(upload_dense(call, files.arrays[i], &uploaded[i]));
+            io_free(files.arrays[i]);
         } else {
             uploaded[i] = uploaded[first_mention(call, first, first + i) - first];
         }

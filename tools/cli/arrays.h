@@ -10,6 +10,8 @@ void release_arrays(void);
 
 /* Reads a file as it is, apart from any --dtype. */
 ocla_status read_operand(const invocation *call, const char *path, io_array *array);
+/* Refuses an --ignore that had no table to act on. */
+ocla_status check_ignored(invocation *call, bool any_table);
 
 /* A sparse matrix stays sparse. */
 ocla_status upload_matrix(const invocation *call, const io_array *array, ocla_matrix *matrix);

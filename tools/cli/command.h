@@ -48,6 +48,10 @@ extern const command *const commands[];
 
 /* Opens call->context with call->device. */
 ocla_status open_device(invocation *call);
+/* A GPU's driver takes as long to start as a large file takes to read, so another thread reads
+ * meanwhile. It may not call the library. */
+typedef ocla_status file_reader(invocation *call, void *files);
+ocla_status open_device_and_read(invocation *call, file_reader *read, void *files);
 
 /* Finds `text`, the value of `option`, among `words`, which are separated by '|'. */
 ocla_status choose_word(invocation *call, const char *option, const char *text, const char *words,

@@ -9,14 +9,6 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_UNSUPPORTED = 77 };
 
-ocla_status open_device(invocation *call)
-{
-    progress_begin("Opening the device");
-    const ocla_status status = ocla_open(&call->device, &call->context);
-    progress_end();
-    return status;
-}
-
 static void print_commands(FILE *stream)
 {
     fputs("Usage: oclinalg COMMAND [OPTION...] [OPERAND...]\n"
@@ -38,9 +30,8 @@ static int run(const command *chosen, int count, const char **words)
     fflush(stdout);
     if (status == OCLA_OK && call.context && call.device.statistics)
         status = print_statistics(call.context);
-    if (status != OCLA_OK) {
+    if (status != OCLA_OK)
         fprintf(stderr, "oclinalg: %s\n", *io_last_error() ? io_last_error() : ocla_last_error());
-    }
     release_arrays();
     ocla_close(call.context);
     if (call.misused) {

@@ -115,12 +115,15 @@ ocla_status read_problem(invocation *call, const char *target, bool intercept, p
     io_array *first = new_array();
     *posed = (problem){first, new_array(), false};
     TRY(read_operand(call, call->operands[0], first));
+    TRY(check_ignored(call, first->places != NULL));
     TRY(check_finite(first, call->operands[0]));
     if (!target) {
         /* What is said of columns concerns A's. */
         call->reading.ignored = NULL;
         TRY(read_operand(call, call->operands[1], posed->b));
         TRY(check_finite(posed->b, call->operands[1]));
+        if (posed->b->sparse && !first->sparse) /* so that the problem can be streamed */
+            TRY(io_make_row_major(posed->b));
         if (posed->b->shape.rank == 0)
             posed->b->shape = OCLA_SHAPE(1);
     }

@@ -34,10 +34,35 @@ static ocla_status check_usage(invocation *call, ocla_lstsq_options *method)
     return check_output(call, call->output);
 }
 
+static ocla_status read_files(invocation *call, void *posed)
+{
+    return read_problem(call, target, intercept, posed);
+}
+
+static bool show_progress(int reading, int64_t done, int64_t rows, void *unused)
+{
+    (void)unused;
+    progress_begin("%s", reading == 0 ? "Solving" : "Refining");
+    if (done < rows)
+        progress_set((double)done / (double)rows);
+    return true;
+}
+
+static ocla_host_array describe(const io_array *array)
+{
+    return (ocla_host_array){.dtype = array->dtype,
+                             .shape = array->shape,
+                             .data = array->values,
+                             .column_major = array->column_major};
+}
+
 static ocla_status solve(const invocation *call, const problem *posed,
                          const ocla_lstsq_options *method, ocla_array *x, ocla_lstsq_report *report)
 {
     progress_begin("Solving");
+    if (!posed->a->sparse && !posed->b->sparse)
+        return ocla_lstsq_host(call->context, describe(posed->a), describe(posed->b), method,
+                               &(ocla_streaming){.progress = show_progress}, x, report);
     ocla_matrix a, b;
     TRY(upload_matrix(call, posed->a, &a));
     TRY(upload_matrix(call, posed->b, &b));
@@ -63,8 +88,7 @@ static ocla_status run_solve(invocation *call)
     ocla_lstsq_options method;
     problem posed;
     TRY(check_usage(call, &method));
-    TRY(read_problem(call, target, intercept, &posed));
-    TRY(open_device(call));
+    TRY(open_device_and_read(call, read_files, &posed));
 
     ocla_array x = {0}, standard_errors = {0};
     answer found = {new_array(), new_array(), {0}};
