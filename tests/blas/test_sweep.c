@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
+#include "runtime/context.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -220,7 +221,7 @@ static void sweep_route(test_route route, routine which)
     for (int i = 0; i < COUNT_OF(problems); i++) {
         const problem p = problems[i].p;
         int sample = problems[i].sample * (route == ON_CLBLAST_LARGE ? (int)p.batches : 1);
-        if (test_is_small())
+        if (test_is_small() || test_context()->traits.llvmpipe) /* a call takes milliseconds */
             sample *= (int)(1 + p.batches * p.m * p.k * p.n / 100);
         if (p.routine != which)
             continue;

@@ -1,5 +1,5 @@
 /* What every kernel starts from. The launch helper defines GROUP_SIZE, CPU_KERNELS, VECTOR_BYTES,
- * USES_F64 (some dtype of the kernel is f64 or c128) and SOFT_F64. */
+ * USES_F64 (some dtype of the kernel is f64 or c128), SOFT_F64, and LLVMPIPE on that device. */
 #ifndef COMMON_KERNEL_CL
 #define COMMON_KERNEL_CL
 

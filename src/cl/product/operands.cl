@@ -42,8 +42,15 @@ INLINE walk_position locate(const product_shape *shape, const int group, long in
         for (int i = 0; i < K_AXES - 1; i++)
             index = take_step(&shape->inner[i], index, &position);
     } else if (!FLAT) {
+#ifdef LLVMPIPE /* which crashes on an argument indexed by a variable */
+        FOR_BELOW (i, shape->inner_end[group], PRODUCT_INNER_AXES) {
+            if (i >= shape->inner_first[group])
+                index = take_step(&shape->inner[i], index, &position);
+        }
+#else
         _Pragma("unroll 1") for (int i = shape->inner_first[group]; i < shape->inner_end[group];
                                  i++) index = take_step(&shape->inner[i], index, &position);
+#endif
     }
     position.at[0] += index * shape->outer_stride[group].of[0];
     position.at[1] += index * shape->outer_stride[group].of[1];

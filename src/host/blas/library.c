@@ -3,8 +3,6 @@
 #include "base/dtype.h"
 #include "layout/strides.h"
 
-#include <string.h>
-
 /* What CLBlast's tunings for unknown devices ask for. It never retries with smaller tiles. */
 enum { NEEDED_GROUP_SIZE = 256, NEEDED_LOCAL_MEMORY = 32 << 10 };
 
@@ -33,8 +31,7 @@ static bool suits_device(const call_scope *call, ocla_dtype dtype)
 {
     const device_traits *traits = call->traits;
     /* It sums f16 in f16, and llvmpipe would cut its long loops short. */
-    if (dtype == OCLA_F16 || dtype_is_integer(dtype) ||
-        strstr(call->context->info.name, "llvmpipe"))
+    if (dtype == OCLA_F16 || dtype_is_integer(dtype) || traits->llvmpipe)
         return false;
     if (dtype_is_double(dtype) && (traits->soft_f64 || call_working_dtype(call, dtype) != dtype))
         return false;

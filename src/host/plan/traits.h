@@ -12,6 +12,7 @@ typedef struct device_traits {
     bool cpu_kernels;  /* one work-item to a group, with vectors and long loops */
     bool soft_f64;     /* f64 arithmetic, where it is allowed, is done in software */
     bool tensor_cores; /* the profile names them, and the options allow them */
+    bool llvmpipe;     /* Mesa's software device, which has faults of its own */
     int compute_units;
     int max_group_size; /* a power of two, and perhaps 1 */
     int vector_bytes;   /* 16, 32 or 64 */

@@ -63,6 +63,7 @@ static device_traits choose_traits(const ocla_device_info *info, const ocla_opti
     return (device_traits){
         .cpu_kernels = options->kernels == OCLA_KERNELS_AUTO ? profile->cpu_kernels
                                                              : options->kernels == OCLA_KERNELS_CPU,
+        .llvmpipe = strstr(info->name, "llvmpipe") != NULL,
         .compute_units = (int)max64(info->compute_units, 1),
         .max_group_size = (int)power_of_two_below(info->max_group_size),
         .vector_bytes = (int)power_of_two_below(clamp64(info->vector_bytes, 16, 64)),

@@ -65,8 +65,9 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
     size_t used = (size_t)snprintf(
         options, sizeof options,
         "-cl-std=CL1.2 -DGROUP_SIZE=%d -DCPU_KERNELS=%d -DVECTOR_BYTES=%d -DUSES_F64=%d "
-        "-DSOFT_F64=%d%s",
+        "-DSOFT_F64=%d%s%s",
         group_size, traits->cpu_kernels, traits->vector_bytes, f64, f64 && traits->soft_f64,
+        traits->llvmpipe ? " -DLLVMPIPE" : "",
         call->context->info.f32_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     for (int i = 0; i < MAX_DEFINES && spec->defines[i].name; i++)
         used += (size_t)snprintf(options + used, sizeof options - used, " -D%.32s=%" PRId64,
@@ -110,6 +111,8 @@ static ocla_status fit_kernel(call_scope *call, const kernel_spec *spec, program
         if (limit >= (size_t)kernel->group_size || (spec->exact && call->traits->tensor_cores))
             return OCLA_OK;
         entry_clear(entry);
+        while (limit > 0 && (size_t)kernel->group_size / 2 > limit)
+            kernel->group_size /= 2; /* rather than build the sizes in between */
     }
     return FAIL(OCLA_ERROR_UNSUPPORTED, "the device cannot run kernel %s in groups of %d",
                 spec->name, spec->group_size);
