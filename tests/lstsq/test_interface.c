@@ -46,6 +46,37 @@ Test(interface, leading_axes_broadcast_on_every_route)
     }
 }
 
+Test(interface, one_large_a_is_factored_once_for_a_batch_of_b)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    const ocla_array a = test_random(OCLA_F64, OCLA_SHAPE(160, 137));
+    const ocla_array b = test_scatter(test_random(OCLA_F64, OCLA_SHAPE(2, 3, 160, 2)));
+    ocla_array x = {0}, ranks = {0}, norms = {0}, errors = {0};
+    ocla_lstsq_options options = {
+        .ranks = &ranks, .residual_norms = &norms, .standard_errors = &errors};
+    REQUIRE_OK(ocla_lstsq(a, b, &options, &x, NULL));
+    check_batch(a, b, OCLA_SHAPE(2, 3), x, epsilon_of(OCLA_F64));
+    REQUIRE_VALUES(ranks, OCLA_SHAPE(2, 3), 137, 137, 137, 137, 137, 137);
+    const wide *all_norms = test_values(norms), *all_errors = test_values(errors);
+    options.ranks = NULL;
+    x = norms = errors = (ocla_array){0};
+    REQUIRE_OK(ocla_lstsq(a, ocla_select(ocla_select(b, 0, 1), 0, 1), &options, &x, NULL));
+    cr_assert_lt(relative_error(all_norms + 4 * 2, test_values(norms), 2), 1e-14);
+    cr_assert_lt(relative_error(all_errors + 4 * 137 * 2, test_values(errors), 137 * 2), 1e-12);
+}
+
+Test(interface, very_many_sides_are_refined_in_turns)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    const host_system s = make_system(OCLA_F64, 3, 2, 23000, 2, 10, 1);
+    const ocla_array a = upload_a(&s), b = upload_b(&s);
+    ocla_array x = {0};
+    REQUIRE_OK(ocla_lstsq(a, b, NULL, &x, NULL));
+    check_batch(a, b, OCLA_SHAPE_0D, x, epsilon_of(OCLA_F64));
+}
+
 Test(interface, b_may_be_one_vector_or_one_for_each_system)
 {
     const int64_t count = test_is_small() ? 11 : 1001;

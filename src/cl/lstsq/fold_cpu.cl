@@ -1,10 +1,10 @@
-/* The block has DEPTH rows and stays in the first-level cache. Vectors run along its rows, so no
- * sum crosses their lanes. */
+/* The block has DEPTH rows, a multiple of 16, and stays in the first-level cache. Vectors run along
+ * its rows, so no sum crosses their lanes. */
 #define TEAM 1
 #define BLOCK_ROWS DEPTH
 #define PACKS ((WIDTH + PACK - 1) / PACK)
 #define TRIANGLE_SIZE (WIDTH * PACKS * PACK)
-#define STRIP 8 /* rows whose entries of u are held in registers; it divides DEPTH */
+#define STRIP 8 /* rows whose entries of u are held in registers */
 
 typedef struct {
     pack block[DEPTH][PACKS], dots[PACKS], factors[PACKS];
@@ -19,16 +19,22 @@ INLINE int triangle_row(int i, int width)
 INLINE void load_block(const system_rows *s, long first, int count, int packs,
                        local fold_scratch *scratch)
 {
-    const int n = (int)s->layout.columns, width = n + (int)s->layout.sides, whole = n / PACK;
-    for (int i = 0; i < count; i++) {
-        local pack *row = scratch->block[i];
-        for (int p = 0; p < whole; p++)
-            row[p] = p_mul(a_across(s, first + i, p * PACK), scratch->factors[p]);
-        for (int p = whole; p < packs; p++)
-            row[p] = p_splat(S(0));
-        for (int j = whole * PACK; j < width; j++) {
-            const scalar entry = j < n ? a_entry(s, first + i, j) : b_entry(s, first + i, j - n);
-            ((local scalar *)row)[j] = s_mul(entry, ((local scalar *)scratch->factors)[j]);
+    const int n = (int)s->layout.columns, width = n + (int)s->layout.sides;
+    for (int row = 0; row < count; row += PACK) {
+        for (int p = 0; p * PACK < n; p++) {
+            pack rows[PACK];
+            a_square(s, first + row, p * PACK, false, rows);
+            UNROLL
+            for (int i = 0; i < PACK; i++)
+                scratch->block[row + i][p] = p_mul(rows[i], scratch->factors[p]);
+        }
+        for (int i = row; i < min(row + PACK, count); i++) {
+            local scalar *entries = (local scalar *)scratch->block[i];
+            for (int p = (n + PACK - 1) / PACK; p < packs; p++)
+                scratch->block[i][p] = p_splat(S(0));
+            for (int j = n; j < width; j++)
+                entries[j] =
+                    s_mul(b_entry(s, first + i, j - n), ((local scalar *)scratch->factors)[j]);
         }
     }
     for (int i = count; i % STRIP != 0; i++)
@@ -79,8 +85,8 @@ INLINE void fold_rows(const system_rows *s, long first, long end, long span, int
     const int width = (int)(s->layout.columns + s->layout.sides), packs = (width + PACK - 1) / PACK;
     for (int i = 0; i < triangle_row(steps, width); i++)
         triangle[i] = S(0);
-    for (int j = 0; j < width; j++)
-        ((local scalar *)scratch->factors)[j] = s_from_real(column_factor(s, j));
+    for (int j = 0; j < packs * PACK; j++)
+        ((local scalar *)scratch->factors)[j] = j < width ? s_from_real(column_factor(s, j)) : S(0);
     for (; first < end; first += DEPTH) {
         const int count = (int)min(end - first, (long)DEPTH);
         load_block(s, first, count, packs, scratch);

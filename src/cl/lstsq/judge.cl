@@ -167,7 +167,8 @@ INLINE verdict judge_system(measures m, real squares, bool scaled, judge_setting
  * With k = |inverse(R)|, a step leaves an error of about k^2 eps |R step|. That matters if it shows
  * in the smallest entry of y. Another step can lessen it only while |R step| is well above the
  * noise that rounding y makes. Where k eps is not small, convergence is not certain, and a second
- * pass checks the first. */
+ * pass checks the first. So it does after a pseudo-inverse's step that is larger than k eps
+ * explains: the least norm is in the caller's units, so its own norm may be far above k. */
 INLINE move judge_step(verdict *v, measures m, real squares, int pass, judge_settings settings,
                        real limit)
 {
@@ -193,7 +194,9 @@ INLINE move judge_step(verdict *v, measures m, real squares, int pass, judge_set
     const bool matters = r_less(r_mul(EPSILON, r_sqrt(m.smallest)), error) &&
                          r_less(r_mul(R(16), noise), energy) &&
                          r_less_equal(r_mul(R(2), change), v->last_change);
-    const bool unsure = pass == 0 && (settings.pseudo_inverse || r_less(R(1.0f / 64), rate));
+    const bool surprising =
+        settings.pseudo_inverse && r_less(r_mul(r_mul(R(64), rate), size), change);
+    const bool unsure = pass == 0 && (surprising || r_less(R(1.0f / 64), rate));
     if ((matters || unsure) && !overflowed && pass + 1 < MAX_REFINEMENTS)
         v->state = STATE_REFINING;
     v->last_change = change;

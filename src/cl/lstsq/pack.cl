@@ -17,6 +17,23 @@ typedef vec pack;
 #define p_conj(x) (x)
 #define p_scale(x, by) ((x) * (by))
 #define p_fma_parts fma
+
+/* Each round moves one bit of a lane's number into the number of its pack. */
+INLINE void p_transpose(pack lines[PACK])
+{
+    UNROLL
+    for (int bit = 1; bit < PACK; bit *= 2) {
+        pack dealt[PACK];
+        UNROLL
+        for (int i = 0; i < PACK / 2; i++) {
+            dealt[i] = (pack)(lines[2 * i].even, lines[2 * i + 1].even);
+            dealt[i + PACK / 2] = (pack)(lines[2 * i].odd, lines[2 * i + 1].odd);
+        }
+        UNROLL
+        for (int i = 0; i < PACK; i++)
+            lines[i] = dealt[i];
+    }
+}
 #else
 #define PACK 1
 typedef scalar pack;

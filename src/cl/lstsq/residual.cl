@@ -23,33 +23,35 @@ INLINE int tile_rows(residual_split split)
     return RESIDUAL_ROUNDS * PACK * (TEAM / split.sharers);
 }
 
-/* This work-item's share of r, for its rows of the tile. Rows past `last` repeat that one. */
-INLINE void share_residual(const system_rows *s, long side, long first, long last, int sharers,
-                           int me, WORK const scalar *y, local twofold *shares)
+/* This work-item's share of r, for its rows of the tile. It is arbitrary for rows past the end. */
+INLINE void share_residual(const system_rows *s, long side, long first, int sharers, int me,
+                           WORK const scalar *y, local twofold *shares)
 {
-    const int share = me & (sharers - 1), stride = TEAM / sharers;
+    const int n = (int)s->layout.columns, share = me & (sharers - 1), stride = TEAM / sharers;
+    const long last = s->layout.rows - 1;
     const real b_factor = power_of_two(-b_exponent(s, side));
-    long rows[RESIDUAL_ROUNDS][PACK];
+    long rows[RESIDUAL_ROUNDS];
     twofold sums[RESIDUAL_ROUNDS];
-    pack_lanes entries;
     UNROLL
     for (int round = 0; round < RESIDUAL_ROUNDS; round++) {
+        rows[round] = min(first + (round * stride + me / sharers) * PACK, last);
+        pack_lanes entries;
         UNROLL
-        for (int i = 0; i < PACK; i++) {
-            rows[round][i] = min(first + (round * stride + me / sharers) * PACK + i, last);
-            entries.lane[i] = share == 0 ? b_entry(s, rows[round][i], side) : S(0);
-        }
+        for (int i = 0; i < PACK; i++)
+            entries.lane[i] = share == 0 ? b_entry(s, min(rows[round] + i, last), side) : S(0);
         sums[round] = twofold_of(p_scale(entries.whole, b_factor), p_splat(S(0)));
     }
-    for (int j = share; j < (int)s->layout.columns; j += sharers) {
-        const real factor = power_of_two(-a_exponent(s, j));
-        const pack minus_y = p_splat(s_neg(y[j]));
+    for (int j = share * PACK; j < n; j += sharers * PACK) {
         UNROLL
         for (int round = 0; round < RESIDUAL_ROUNDS; round++) {
+            pack columns[PACK];
+            a_square(s, rows[round], j, true, columns);
             UNROLL
             for (int i = 0; i < PACK; i++)
-                entries.lane[i] = a_entry(s, rows[round][i], j);
-            sums[round] = twofold_mad(p_scale(entries.whole, factor), minus_y, sums[round]);
+                if (j + i < n)
+                    sums[round] =
+                        twofold_mad(p_scale(columns[i], power_of_two(-a_exponent(s, j + i))),
+                                    p_splat(s_neg(y[j + i])), sums[round]);
         }
     }
     UNROLL
@@ -81,13 +83,20 @@ INLINE void add_columns(const system_rows *s, long first, int count, int lane, i
     for (int i = 0; i < PACK; i++)
         factors.lane[i] = s_from_real(power_of_two(-a_exponent(s, min(j + i, n - 1))));
     real squares = R(0);
-    for (int i = lane; i < count; i += lanes) {
-        const scalar high = ((local const scalar *)scratch->high)[i];
-        const scalar low = ((local const scalar *)scratch->low)[i];
-        const pack entries = p_conj(p_mul(a_across(s, first + i, j), factors.whole));
-        sum = twofold_mad(entries, p_splat(high), sum);
-        sum.low = p_mad(entries, p_splat(low), sum.low);
-        squares = r_add(squares, s_abs2(high));
+    for (int row = lane * PACK; row < count; row += lanes * PACK) {
+        pack rows[PACK];
+        a_square(s, first + row, j, false, rows);
+        UNROLL
+        for (int i = 0; i < PACK; i++) {
+            if (row + i < count) {
+                const scalar high = ((local const scalar *)scratch->high)[row + i];
+                const scalar low = ((local const scalar *)scratch->low)[row + i];
+                const pack entries = p_conj(p_mul(rows[i], factors.whole));
+                sum = twofold_mad(entries, p_splat(high), sum);
+                sum.low = p_mad(entries, p_splat(low), sum.low);
+                squares = r_add(squares, s_abs2(high));
+            }
+        }
     }
     PACK_AT(WORK, sums + j) = sum.high;
     PACK_AT(WORK, sums + pitch + j) = sum.low;
@@ -116,8 +125,7 @@ INLINE void add_residuals(const system_rows *s, long side, long first, long span
     long done = 0;
     do {
         const int count = (int)clamp(end - first - done, 0L, (long)tile);
-        share_residual(s, side, first + done, s->layout.rows - 1, split.sharers, me, y,
-                       scratch->shares);
+        share_residual(s, side, first + done, split.sharers, me, y, scratch->shares);
         team_barrier();
         join_shares(split.sharers, me, scratch);
         team_barrier();

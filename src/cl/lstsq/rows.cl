@@ -68,20 +68,77 @@ INLINE scalar b_entry(const system_rows *s, long row, long side)
     return s_conj_if(s->layout.b.conjugate, load_element(B_DTYPE, s->b, at));
 }
 
-/* PACK neighbouring entries of a row of A. Past the row's end, the last is repeated. */
-INLINE pack a_across(const system_rows *s, long row, int column)
+/* Any column of [A b], from some row on. */
+typedef struct {
+    global const void *base;
+    long at, stride;
+    bool in_a, conjugate;
+} column_reader;
+
+INLINE column_reader read_column(const system_rows *s, long row, int column)
 {
-    const int last = (int)s->layout.columns - 1;
+    const bool in_a = column < (int)s->layout.columns;
+    const long stride = in_a ? s->layout.a.row_stride : s->layout.b.row_stride;
+    const long top = in_a ? s->a_at + column * s->layout.a.column_stride
+                          : s->b_at + (column - s->layout.columns) * s->layout.b.column_stride;
+    const column_reader reader = {in_a ? s->a : s->b, top + row * stride, stride, in_a,
+                                  in_a ? s->layout.a.conjugate : s->layout.b.conjugate};
+    return reader;
+}
+
+INLINE scalar column_entry(const column_reader *reader, int row)
+{
+    const long at = reader->at + row * reader->stride;
+    return s_conj_if(reader->conjugate, A_DTYPE == B_DTYPE || reader->in_a
+                                            ? load_element(A_DTYPE, reader->base, at)
+                                            : load_element(B_DTYPE, reader->base, at));
+}
+
 #if PACK > 1 && A_DTYPE == DTYPE
-    if (s->layout.a.column_stride == 1 && column + PACK - 1 <= last)
-        return PACK_AT(global const, (global const scalar *)s->a + s->a_at +
-                                         row * s->layout.a.row_stride + column);
-#endif
-    pack_lanes entries;
+/* a_square with vector loads, if the layout allows them. They may run on into the next row. */
+INLINE bool load_square(const system_rows *s, long row, int column, bool down, pack lines[PACK])
+{
+    const long m = s->layout.rows, n = s->layout.columns;
+    const long row_stride = s->layout.a.row_stride, column_stride = s->layout.a.column_stride;
+    const bool by_rows = column_stride == 1 &&
+                         (column + PACK <= n || (m - row - PACK) * max(row_stride, 0L) >= PACK);
+    if (!by_rows && !(row_stride == 1 && row + PACK <= m))
+        return false;
+    global const scalar *corner =
+        (global const scalar *)s->a + s->a_at + row * row_stride + column * column_stride;
+    const long stride = by_rows ? row_stride : column_stride;
+    const long last = by_rows ? m - 1 - row : n - 1 - column;
     UNROLL
     for (int i = 0; i < PACK; i++)
-        entries.lane[i] = a_entry(s, row, PACK > 1 ? min(column + i, last) : column);
-    return entries.whole;
+        lines[i] = PACK_AT(global const, corner + min((long)i, last) * stride);
+    if (by_rows == down)
+        p_transpose(lines);
+    return true;
+}
+#else
+#define load_square(s, row, column, down, lines) false
+#endif
+
+/* The PACK x PACK entries of A from one that it has, as packs that run `down` its columns or else
+ * along its rows. Those outside A are arbitrary. */
+INLINE void a_square(const system_rows *s, long row, int column, bool down, pack lines[PACK])
+{
+#if PACK == 1
+    lines[0] = a_entry(s, row, column);
+#else
+    if (load_square(s, row, column, down, lines))
+        return;
+    pack_lanes square[PACK];
+    UNROLL
+    for (int i = 0; i < PACK; i++)
+        square[i].whole = p_splat(S(0));
+    for (int i = 0; i < min(s->layout.rows - row, (long)PACK); i++)
+        for (int j = 0; j < min(s->layout.columns - column, (long)PACK); j++)
+            square[down ? j : i].lane[down ? i : j] = a_entry(s, row + i, column + j);
+    UNROLL
+    for (int i = 0; i < PACK; i++)
+        lines[i] = square[i].whole;
+#endif
 }
 
 #endif

@@ -117,10 +117,10 @@ INLINE verdict recall(global const real *facts, global const real *history)
 /* One group judges and moves each side of each system. Of its rows, only the exponents are read.
  * The ranks and conditions are a pseudo-inverse's, and `known_stride` is 0 if one serves all. */
 KERNEL correct(ROWS_PARAMETERS, global scalar *work, long work_offset, global scalar *x,
-               long x_offset, global real *facts, long facts_offset, global real *history,
-               long history_offset, global const int *ranks, long ranks_offset,
-               global const real *conditions, long conditions_offset, long known_stride, int pass,
-               judge_settings settings, real tolerance, real limit)
+               long x_offset, stack_layout x_layout, global real *facts, long facts_offset,
+               global real *history, long history_offset, global const int *ranks,
+               long ranks_offset, global const real *conditions, long conditions_offset,
+               long known_stride, int pass, judge_settings settings, real tolerance, real limit)
 {
     local measures scratch[GROUP_SIZE];
     const long task = group_index(), system = task / layout.sides, side = task % layout.sides;
@@ -141,9 +141,9 @@ KERNEL correct(ROWS_PARAMETERS, global scalar *work, long work_offset, global sc
     if (pass > 0 && judged.state != STATE_REFINING)
         return;
     const move chosen = judge_step(&judged, m, squares, pass, settings, limit);
+    x += x_offset + system * x_layout.system_stride + side * x_layout.column_stride;
     for (int j = me; j < n; j += GROUP_SIZE)
-        x[x_offset + (system * n + j) * layout.sides + side] =
-            make_move(&rows, side, &v, chosen, j);
+        x[j * x_layout.row_stride] = make_move(&rows, side, &v, chosen, j);
     if (me == 0) {
         write_facts(&judged, pseudo ? n - ranks[ranks_offset + system * known_stride] : 0,
                     b_exponent(&rows, side), facts);

@@ -173,12 +173,13 @@ ocla_status launch_correct(call_scope *call, const scaled_rows *rows, const ocla
                            const stage_arrays *arrays)
 {
     const lstsq_sizes sizes = rows_sizes(rows);
-    judge_settings settings = job->settings;
+    const stack_layout x_layout = stack_of(&job->x);
+judge_settings settings = job->settings;
     settings.pseudo_inverse = ranks != NULL;
     device_kernel kernel;
     TRY(prepare_stage(call, "correct", rows, &kernel));
     return launch_prepared(call, &kernel, sizes.systems * sizes.sides,
-                           ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x),
+                           ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x), VALUE(x_layout),
                                      WRITES(&job->facts), WRITES(&arrays->history), READS(ranks),
                                      READS(conditions), INT64(ranks && ranks->shape[0] > 1),
                                      INT32(pass), VALUE(settings), REAL(job->tolerance, rows),

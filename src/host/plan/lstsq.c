@@ -4,12 +4,16 @@
 #include "base/dtype.h"
 #include "shared/lstsq.h"
 
+#include <math.h>
+
 enum {
     /* Each block that a team folds rounds its triangle once more, so longer runs go up a tree. */
     LONGEST_CHAIN = 32,
     /* The columns that a work-item holds, at most. */
     SLOTS = 5,
-    CPU_BLOCK_BYTES = 24 << 10
+    CPU_BLOCK_BYTES = 24 << 10,
+    /* In refinement: four working vectors, and the sums. */
+    VECTORS_PER_SIDE = 8
 };
 
 static int64_t width_of(const lstsq_sizes *sizes)
@@ -40,7 +44,19 @@ static fold_tile cpu_tile(const lstsq_sizes *sizes)
 {
     const int64_t width = width_of(sizes) <= 24 ? 24 : width_of(sizes) <= 72 ? 72 : 136;
     const int64_t rows = CPU_BLOCK_BYTES / (width * dtype_bytes(sizes->dtype));
-    return (fold_tile){(int)width, 1, 1, (int)clamp64(rows / 8 * 8, 32, 128), 1};
+    return (fold_tile){(int)width, 1, 1, (int)clamp64(round_up(rows, 16), 32, 128), 1};
+}
+
+/* A step costs a team three barriers and a square root however many rows it clears, so work-items
+ * hold as many as their registers allow. GPUs that have much local memory have many of those. */
+static int64_t gpu_depth(const device_traits *traits, const lstsq_sizes *sizes, bool crowded)
+{
+    const int64_t bytes = dtype_bytes(sizes->dtype);
+    if (traits->soft_f64 && dtype_is_double(sizes->dtype))
+        return 2;
+    if (crowded && sizes->rows <= 64)
+        return min64(64 / bytes, 8);
+    return (traits->local_memory >= 48 << 10 ? 128 : 64) / bytes;
 }
 
 static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
@@ -49,14 +65,14 @@ static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes,
     int choice = 0;
     while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
         choice++;
-    const int64_t group = min64(traits_group_size(traits), 256);
+    const int64_t group = traits_group_size(traits);
+    /* A short team wastes less on adding up its sums, but takes longer over one system. */
+    const bool crowded = whole_solve && sizes->systems >= 2 * traits->compute_units;
+    const int64_t depth = gpu_depth(traits, sizes, crowded);
     const int64_t across = min64(power_of_two_above(divide_up(widths[choice], SLOTS)), group);
-    const bool soft = traits->soft_f64 && dtype_is_double(sizes->dtype);
-    int64_t depth = (soft ? 32 : 64) / dtype_bytes(sizes->dtype);
-    if (whole_solve && sizes->rows <= 32)
-        depth = min64(depth, 8);
-    const int64_t useful = whole_solve ? power_of_two_above(divide_up(sizes->rows, depth)) : group;
-    const int64_t down = min64(min64(useful, across < 8 || whole_solve ? 8 : 16), group / across);
+    const int64_t wanted =
+        crowded ? min64(power_of_two_above(divide_up(sizes->rows, depth)), 4) : 8;
+    const int64_t down = min64(wanted, group / across);
     const int64_t teams = max64(min64(32, group) / (across * down), 1);
     return (fold_tile){widths[choice], (int)across, (int)down, (int)depth, (int)teams};
 }
@@ -81,7 +97,7 @@ fold_tile plan_fold_tile(const device_traits *traits, const lstsq_sizes *sizes, 
 /* The teams that keep the device busy. */
 static int64_t busy_teams(const device_traits *traits, const fold_tile *tile)
 {
-    return traits->compute_units * (traits->cpu_kernels ? 4 : max64(512 / team_size(tile), 1));
+    return traits->compute_units * (traits->cpu_kernels ? 4 : max64(256 / team_size(tile), 1));
 }
 
 int64_t plan_fold_span(const device_traits *traits, const lstsq_sizes *sizes, const fold_tile *tile,
@@ -99,7 +115,12 @@ int64_t plan_fold_span(const device_traits *traits, const lstsq_sizes *sizes, co
 static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *sizes)
 {
     const fold_tile tile = plan_fold_tile(traits, sizes, true);
-    if (tile.width == 0 || plan_fold_span(traits, sizes, &tile, sizes->columns) < sizes->rows)
+    if (tile.width == 0)
+        return false;
+    /* Stages cost launches and trips to memory, which pay only if most of the device is idle. */
+    lstsq_sizes crowd = *sizes;
+    crowd.systems *= traits->cpu_kernels ? 1 : 4;
+    if (plan_fold_span(traits, &crowd, &tile, sizes->columns) < sizes->rows)
         return false;
     if (traits->cpu_kernels)
         return true;
@@ -111,6 +132,20 @@ static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *siz
     return sizes->sides * MAX_REFINEMENTS * pass + fold + 8 * n <= GPU_LOOP_BUDGET;
 }
 
+/* The systems whose temporaries fit in a chunk, plus a share of the whole batch's size. */
+static int64_t systems_at_once(const device_traits *traits, const lstsq_sizes *sizes, bool folds)
+{
+    const double n = (double)sizes->columns, sides = (double)sizes->sides;
+    const double bytes = (double)dtype_bytes(sizes->dtype), rows = (double)sizes->rows;
+    const double data = rows * (n + sides) * bytes,
+                 vectors = VECTORS_PER_SIDE * (sides + 1) * (n + 16) * bytes;
+    const double each = vectors + (folds ? 2 * n * (n + sides) * bytes + data / 32 : data);
+    const double share = rows < n ? 0.5 : n > 64 ? 1 : 0.05;
+    const double room = fmin(LSTSQ_CHUNK_BYTES + share * data * (double)sizes->systems,
+                             (double)traits->max_allocation / 2);
+    return max64((int64_t)(room / each), 1);
+}
+
 lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, bool keep_r)
 {
     const int64_t bytes = dtype_bytes(sizes->dtype), n = sizes->columns, width = width_of(sizes);
@@ -119,23 +154,22 @@ lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, boo
         return (lstsq_plan){LSTSQ_SMALL, LSTSQ_CHUNK_BYTES / each, "small least squares",
                             "one team of work-items can solve each system"};
     }
-    /* A system's share of the temporaries: its vectors and sums, and a few triangles or a copy. */
-    const double vectors = (double)((VECTOR_COUNT(sizes->sides) + 4 * sizes->sides) * (n + 16));
-    const double copy = (double)sizes->rows * (double)width, triangles = 3.0 * (double)(n * width);
     const bool folds = sizes->rows >= n && plan_fold_tile(traits, sizes, false).width > 0;
-    const double each = (vectors + (folds ? triangles + copy / 16 : copy)) * (double)bytes;
-    const double room = folds ? LSTSQ_CHUNK_BYTES : (double)traits->max_allocation / 2;
-    const double share =
-        folds ? room : LSTSQ_CHUNK_BYTES + (n > 64 ? each * (double)sizes->systems / 2 : 0);
-    const int64_t systems = max64((int64_t)((share < room ? share : room) / each), 1);
+    const int64_t systems = systems_at_once(traits, sizes, folds);
     if (sizes->rows < n)
         return (lstsq_plan){LSTSQ_WIDE, systems, "minimum norm", "the system is wide"};
     if (folds)
         return (lstsq_plan){LSTSQ_FOLD, systems, "one-pass QR", "R fits in local memory"};
-    const double limit = n <= 64 ? LSTSQ_CHUNK_BYTES : room;
-    if (copy * (double)bytes > limit && sizes->rows > plan_block_rows(sizes, LSTSQ_CHUNK_BYTES))
+    const int64_t copy_limit = n <= 64 ? LSTSQ_CHUNK_BYTES : traits->max_allocation / 2;
+    if (sizes->rows > plan_block_rows(sizes, copy_limit))
         return (lstsq_plan){LSTSQ_BLOCKS, 1, "QR by blocks of rows", "a whole copy is too large"};
     return (lstsq_plan){LSTSQ_HOUSEHOLDER, systems, "blocked QR", "R does not fit in local memory"};
+}
+
+int64_t plan_refined_sides(const lstsq_sizes *sizes)
+{
+    const int64_t each = VECTORS_PER_SIDE * (sizes->columns + 16) * dtype_bytes(sizes->dtype);
+    return sizes->systems > 1 ? sizes->sides : max64(LSTSQ_CHUNK_BYTES / each, 32);
 }
 
 int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes)
@@ -153,7 +187,7 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     const int64_t tile = RESIDUAL_ROUNDS * (cpu ? 16 : group_size / sharers);
     const int64_t lanes = clamp64(min64(group_size / n, sizes->rows / 64), 1, group_size);
     const int64_t part_bytes = lanes * 2 * SUMS_PITCH(n, cpu) * dtype_bytes(sizes->dtype);
-    const int64_t busy = traits->compute_units * (cpu ? 4 : 1024 / group_size);
+    const int64_t busy = traits->compute_units * (cpu ? 4 : (lanes < 8 ? 1024 : 512) / group_size);
     const int64_t parts =
         min64(min64(divide_up(busy, tasks), divide_up(sizes->rows, cpu ? 256 : tile)),
               LSTSQ_CHUNK_BYTES / part_bytes / tasks);

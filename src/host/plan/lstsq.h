@@ -43,6 +43,9 @@ typedef struct lstsq_plan {
 /* LSTSQ_SMALL leaves no R behind, so `keep_r` rules it out. */
 lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, bool keep_r);
 
+/* The sides to refine at once. A batch is divided by systems instead, so it takes them all. */
+int64_t plan_refined_sides(const lstsq_sizes *sizes);
+
 /* The rows of a block that takes about `bytes`, or more if it would not be tall. */
 int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes);
 

@@ -12,6 +12,7 @@ typedef struct lstsq_run {
     lstsq_results results;
     const lstsq_problem *problem; /* NULL if the rows come only from a source */
     bool known_finite;
+    const char *route, *reason; /* noted last, after those of the engines that the solve uses */
 } lstsq_run;
 
 /* Each solves the systems from number `first` on, and counts them into the results. */

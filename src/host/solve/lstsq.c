@@ -79,15 +79,18 @@ static ocla_status stand_in(call_scope *call, ocla_array *a)
     return OCLA_OK;
 }
 
-/* Gives matrices one batch axis, by a copy if their strides do not allow it. */
+static ocla_status reshape_or_copy(call_scope *call, ocla_array *a, ocla_shape shape)
+{
+    if (ocla_reshape(*a, shape).status != OCLA_OK)
+        TRY(map_clone(call, a, a->dtype, a));
+    *a = ocla_reshape(*a, shape);
+    return OCLA_OK;
+}
+
+/* Gives matrices one batch axis. */
 static ocla_status flatten(call_scope *call, ocla_array *a)
 {
-    const ocla_shape flat = OCLA_SHAPE(shape_size(a->rank - 2, a->shape), a->shape[a->rank - 2],
-                                       a->shape[a->rank - 1]);
-    if (ocla_reshape(*a, flat).status != OCLA_OK)
-        TRY(map_clone(call, a, a->dtype, a));
-    *a = ocla_reshape(*a, flat);
-    return OCLA_OK;
+    return reshape_or_copy(call, a, OCLA_SHAPE(-1, a->shape[a->rank - 2], a->shape[a->rank - 1]));
 }
 
 /* The longest run of systems from `first`, up to `most`, that is a slice of the batch's axes. */
@@ -103,12 +106,42 @@ static ocla_array systems_from(ocla_array a, int64_t first, int64_t most)
     return a;
 }
 
+/* Whether one A is broadcast over the batch, and is large enough to be worth factoring only once. */
+static bool shares_a(const call_scope *call, const lstsq_problem *problem, const lstsq_results *results)
+{
+    const lstsq_sizes sizes = {shape_size(results->batch.rank, results->batch.extents),
+                               results->rows, results->columns, results->sides,
+                               call_working_dtype(call, results->dtype)};
+    if (sizes.systems < 2 || ocla_size(problem->a) == 0 || sizes.sides == 0)
+        return false;
+    for (int axis = 0; axis < results->batch.rank; axis++)
+        if (problem->a.shape[axis] > 1 && problem->a.strides[axis] != 0)
+            return false;
+    return plan_lstsq(call->traits, &sizes, false).route != LSTSQ_SMALL;
+}
+
+/* Makes the batch one system, whose sides are those of all. */
+static ocla_status join_sides(call_scope *call, ocla_array *a, ocla_array *b)
+{
+    const int rows_axis = b->rank - 2;
+    ocla_axes rows_first = {b->rank, {rows_axis}, false};
+    for (int axis = 1; axis < b->rank; axis++)
+        rows_first.axes[axis] = axis <= rows_axis ? axis - 1 : axis;
+    while (a->rank > 2)
+        *a = ocla_select(*a, 0, 0);
+    *b = ocla_permute(*b, &rows_first);
+    return reshape_or_copy(call, b, OCLA_SHAPE(a->shape[0], -1));
+}
+
 static ocla_status solve_batch(call_scope *call, lstsq_run *run, ocla_array a, ocla_array b)
 {
     const lstsq_sizes *sizes = &run->results.sizes;
+    if (run->results.shared)
+        TRY(join_sides(call, &a, &b));
     const lstsq_plan plan =
         plan_lstsq(call->traits, sizes, run->results.options.standard_errors != NULL);
-    call_note_route(call, plan.name, plan.reason);
+    run->route = plan.name;
+run->reason = plan.reason;
     int64_t most = plan.systems;
     const ocla_array flat_a = ocla_reshape(a, OCLA_SHAPE(-1, sizes->rows, sizes->columns));
     const ocla_array flat_b = ocla_reshape(b, OCLA_SHAPE(-1, sizes->rows, sizes->sides));
@@ -154,6 +187,14 @@ static ocla_status solve_empty(call_scope *call, lstsq_run *run, const ocla_arra
     return results_accept(call, results, &chunk);
 }
 
+static ocla_status finish(call_scope *call, const lstsq_run *run)
+{
+    TRY(results_deliver(call, &run->results));
+    if (run->route)
+        call_note_route(call, run->route, run->reason);
+    return OCLA_OK;
+}
+
 static bool is_empty(const lstsq_results *results)
 {
     return results->rows == 0 || results->columns == 0;
@@ -190,13 +231,14 @@ ocla_status lstsq_solve_reduced(call_scope *call, const lstsq_problem *problem,
 {
     lstsq_run run = run_of(problem);
     ocla_array b = problem->b;
-    TRY(results_open(call, &run.results, options, x, report));
+run.results.shared = !reduced && shares_a(call, problem, &run.results);
+TRY(results_open(call, &run.results, options, x, report));
     TRY(stand_in(call, &b));
     if (run.results.sizes.systems > 0)
         TRY(is_empty(&run.results) ? solve_empty(call, &run, &b)
             : reduced              ? solve_reduced(call, &run, &b, reduced)
                                    : solve_batch(call, &run, problem->a, b));
-    return results_deliver(call, &run.results);
+    return finish(call, &run);
 }
 
 ocla_status lstsq_solve(call_scope *call, const lstsq_problem *problem,
@@ -220,9 +262,10 @@ ocla_status lstsq_solve_blocks(call_scope *call, const row_source *source,
 {
     lstsq_run run = run_of_source(source);
     TRY(results_open(call, &run.results, options, x, report));
-    call_note_route(call, "QR by blocks of rows", "the rows are not all on the device at once");
+    run.route = "QR by blocks of rows";
+run.reason = "the rows are not all on the device at once";
     TRY(chunk_solve_source(call, &run, source, 0));
-    return results_deliver(call, &run.results);
+    return finish(call, &run);
 }
 
 ocla_status lstsq_solve_factor(call_scope *call, const row_source *seen,
@@ -235,5 +278,5 @@ ocla_status lstsq_solve_factor(call_scope *call, const row_source *seen,
     run.results.job.settings.refine = false;
     TRY(chunk_solve_factored(call, &run,
                              systems_of_factor(&factor->r, &factor->exponents, seen->columns), 0));
-    return results_deliver(call, &run.results);
+    return finish(call, &run);
 }

@@ -48,7 +48,7 @@ typedef struct row_source {
     ocla_dtype dtype; /* of x */
     /* Gives block `index` as (any, columns) and (any, sides) views of any dtypes. Each reading asks
      * for every block, in order: once to factor, and then once for each pass of refinement, or to
-     * find a NaN. With more sides than columns there is always one such pass. All work on
+     * find a NaN. With more sides than columns, residual norms take such a pass too. All work on
      * a block is enqueued before the next is asked for, and the temporaries made here are then
      * released. A failure ends the solve. */
     ocla_status (*fetch)(call_scope *call, void *state, int64_t index, ocla_array *a,

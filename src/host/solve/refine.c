@@ -9,6 +9,8 @@
 
 #include <oclinalg/views.h>
 
+#include <string.h>
+
 /* `count` of each system's vectors, as the columns of a (systems, n, count) view. */
 static ocla_array columns_of(const stage_arrays *arrays, int64_t first, int64_t count)
 {
@@ -33,12 +35,14 @@ static ocla_status first_estimate(call_scope *call, const factored_systems *syst
     return triangular_solve(call, &(triangle){.matrix = systems->r}, &with_probe);
 }
 
-static ocla_status sum_residuals(call_scope *call, const factored_systems *systems, int pass,
+static ocla_status sum_residuals(call_scope *call, const factored_systems *systems, int64_t first_side, int pass,
                                  const judge_job *job, const stage_arrays *arrays)
 {
     const row_source *source = systems->source;
     scaled_rows rows = systems->rows;
     call->phase = PHASE_REFINE;
+    if (!job->settings.refine && !job->residuals)
+ return map_fill(call, OCLA_REAL(0), &arrays->sums);
     if (!source) {
         rows.scaled &= !systems->rows_are_factor;
         return launch_add_rows(call, &rows, true, pass, job, arrays);
@@ -50,7 +54,7 @@ static ocla_status sum_residuals(call_scope *call, const factored_systems *syste
         call->phase = PHASE_REFINE;
         if (rows.a.shape[0] > 0) {
             rows.a = ocla_expand_dims(rows.a, 0);
-            rows.b = ocla_expand_dims(rows.b, 0);
+            rows.b = ocla_expand_dims(array_range(&rows.b, 1, first_side, first_side + systems->c.shape[2]), 0);
             TRY(launch_add_rows(call, &rows, fresh, pass, job, arrays));
             fresh = false;
         }
@@ -81,7 +85,8 @@ static ocla_status solve_steps(call_scope *call, const factored_systems *systems
     return triangular_solve(call, &r, &steps);
 }
 
-ocla_status refine_solve(call_scope *call, const factored_systems *systems, lstsq_chunk *chunk)
+/* `systems` has only some of a source's sides: those from `first_side` on. */
+static ocla_status refine_sides(call_scope *call, const factored_systems *systems, int64_t first_side, lstsq_chunk *chunk)
 {
     const scaled_rows *rows = &systems->rows;
     const row_source *source = systems->source;
@@ -99,7 +104,7 @@ ocla_status refine_solve(call_scope *call, const factored_systems *systems, lsts
     TRY(first_estimate(call, systems, &chunk->job, &arrays));
     int pass = 0;
     do {
-        TRY(sum_residuals(call, systems, pass, &chunk->job, &arrays));
+        TRY(sum_residuals(call, systems, first_side, pass, &chunk->job, &arrays));
         TRY(launch_gather(call, rows, &arrays));
         TRY(solve_steps(call, systems, pass, &arrays));
         call->phase = PHASE_REFINE;
@@ -108,6 +113,26 @@ ocla_status refine_solve(call_scope *call, const factored_systems *systems, lsts
         TRY(chunk_read(call, chunk));
     } while (chunk_state(chunk) == STATE_REFINING);
     call_release(call, mark);
+    return OCLA_OK;
+}
+
+ocla_status refine_solve(call_scope *call, const factored_systems *systems, lstsq_chunk *chunk)
+{
+    const lstsq_sizes sizes = rows_sizes(&systems->rows);
+    const int64_t width = plan_refined_sides(&sizes);
+    memset(chunk->worst, 0, sizeof chunk->worst);
+    for (int64_t first = 0; first < sizes.sides && chunk_state(chunk) < STATE_DOUBTFUL; first += width) {
+        factored_systems some = *systems;
+        lstsq_chunk part = *chunk;
+        some.c = array_range(&some.c, 2, first, first + width);
+        some.rows.b = array_range(&some.rows.b, 2, first, first + width);
+        if (some.rows.scaled)
+            some.rows.b_exponents = array_range(&some.rows.b_exponents, 1, first, first + width);
+        part.job.x = array_range(&part.job.x, 2, first, first + width);
+        part.job.facts = array_range(&part.job.facts, 1, first, first + width);
+        TRY(refine_sides(call, &some, first, &part));
+        facts_raise(chunk->worst, part.worst);
+    }
     return OCLA_OK;
 }
 

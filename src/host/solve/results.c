@@ -51,6 +51,11 @@ static ocla_shape output_shape(const lstsq_results *results, bool unknowns, bool
     return shape;
 }
 
+static int64_t batch_size(const lstsq_results *results)
+{
+return shape_size(results->batch.rank, results->batch.extents);
+}
+
 static ocla_status optional_output(call_scope *call, ocla_array *out, ocla_dtype dtype,
                                    ocla_shape shape)
 {
@@ -86,16 +91,17 @@ ocla_status results_open(call_scope *call, lstsq_results *results,
     TRY(open_outputs(call, results));
 
     const ocla_dtype working = call_working_dtype(call, results->dtype);
-    const int64_t systems = shape_size(results->batch.rank, results->batch.extents);
-    const int64_t sides = max64(results->sides, 1);
+    const int64_t systems = results->shared ? 1 : batch_size(results);
+const int64_t sides = max64(results->sides, 1) * (results->shared ? batch_size(results) : 1);
     const ocla_shape shape = OCLA_SHAPE(systems, results->columns, sides);
     results->sizes = (lstsq_sizes){systems, results->rows, results->columns, sides, working};
     judge_job *job = &results->job;
     job->settings.refine = !options->skip_refinement;
     job->settings.power_method = report || options->conditions;
+    job->residuals = report || options->residual_norms || options->standard_errors;
     job->tolerance = lstsq_tolerance(options, working);
     job->limit = fmin(largest_finite(results->dtype), largest_finite(working));
-    if (x_is_new && x->dtype == working && results->sides > 0)
+    if (x_is_new && x->dtype == working && results->sides > 0 && !results->shared)
         job->x = ocla_reshape(*x, shape);
     else
         TRY(call_temporary(call, working, shape, &job->x));
@@ -148,6 +154,12 @@ ocla_status chunk_read(call_scope *call, lstsq_chunk *chunk)
     return OCLA_OK;
 }
 
+void facts_raise(double *worst, const double *other)
+{
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        worst[fact] = fmax(worst[fact], other[fact]);
+}
+
 typedef struct system_name {
     char text[sizeof(shape_text) + 16];
 } system_name;
@@ -165,7 +177,7 @@ static ocla_status name_worst(call_scope *call, const lstsq_results *results,
     TRY(call_temporary(call, OCLA_I64, OCLA_SHAPE_0D, &found));
     TRY(reduce(call, REDUCE_ARGMAX, &values, ALL_AXES, &found));
     TRY(map_download(call, &found, &index));
-    index = chunk->first + index / results->sizes.sides;
+    index = chunk->first + index / max64(results->sides, 1);
     for (int axis = results->batch.rank - 1; axis >= 0; axis--) {
         position[axis] = index % results->batch.extents[axis];
         index /= results->batch.extents[axis];
@@ -197,8 +209,7 @@ ocla_status results_accept(call_scope *call, lstsq_results *results, const lstsq
         return FAIL(OCLA_ERROR_NOT_FINITE, "the solution overflows %s%s",
                     ocla_dtype_name(demoted ? results->sizes.dtype : results->dtype), name.text);
     }
-    for (int fact = 0; fact < FACT_COUNT; fact++)
-        results->worst[fact] = fmax(results->worst[fact], chunk->worst[fact]);
+    facts_raise(results->worst, chunk->worst);
     return OCLA_OK;
 }
 
@@ -214,9 +225,10 @@ static ocla_status deliver(call_scope *call, ocla_array values, const ocla_array
 static ocla_status deliver_facts(call_scope *call, const lstsq_results *results)
 {
     const ocla_lstsq_options *options = &results->options;
-    const ocla_array first_side = ocla_select(results->job.facts, 1, 0);
+    const ocla_array facts = ocla_reshape(results->job.facts, OCLA_SHAPE(batch_size(results), max64(results->sides, 1), FACT_COUNT));
+const ocla_array first_side = ocla_select(facts, 1, 0);
     TRY(deliver(call, ocla_select(first_side, 1, FACT_CONDITION), options->conditions));
-    TRY(deliver(call, ocla_select(results->job.facts, 2, FACT_RESIDUAL), options->residual_norms));
+    TRY(deliver(call, ocla_select(facts, 2, FACT_RESIDUAL), options->residual_norms));
     if (!options->ranks)
         return OCLA_OK;
     ocla_array nullities = ocla_select(first_side, 1, FACT_NULLITY);
@@ -226,13 +238,22 @@ static ocla_status deliver_facts(call_scope *call, const lstsq_results *results)
     return map_apply(call, MAP_SUBTRACT, options->ranks, &nullities, options->ranks);
 }
 
+/* Values that are laid out like the solution, as (batch, n, k). */
+static ocla_array by_system(const lstsq_results *results, const ocla_array *values)
+{
+    if (!results->shared)
+        return *values;
+    const ocla_shape shape = OCLA_SHAPE(results->columns, batch_size(results), results->sides);
+    return ocla_swap_axes(ocla_reshape(*values, shape), 0, 1);
+}
+
 ocla_status results_deliver(call_scope *call, const lstsq_results *results)
 {
     call->phase = PHASE_COMPUTE;
     if (results->job.facts.context)
         TRY(deliver_facts(call, results));
-    TRY(deliver(call, results->standard_errors, results->options.standard_errors));
-    TRY(deliver(call, results->job.x, results->x));
+    TRY(deliver(call, by_system(results, &results->standard_errors), results->options.standard_errors));
+    TRY(deliver(call, by_system(results, &results->job.x), results->x));
     const double *worst = results->worst;
     if (results->report)
         *results->report = (ocla_lstsq_report){

@@ -12,7 +12,8 @@ typedef struct lstsq_results {
     ocla_shape batch;
     int64_t rows, columns, sides;
     bool vector;
-    ocla_dtype dtype;
+ocla_dtype dtype;
+bool shared; /* the batch has one A, and is solved as one system with all the sides */
 
     ocla_lstsq_options options;
     ocla_array *x;
@@ -44,6 +45,9 @@ static inline int chunk_state(const lstsq_chunk *chunk)
 {
     return (int)chunk->worst[FACT_STATE];
 }
+
+/* Raises each of FACT_COUNT figures to the other's. */
+void facts_raise(double *worst, const double *other);
 
 /* Counts a solved chunk in, or refuses its overflow or its rank. */
 ocla_status results_accept(call_scope *call, lstsq_results *results, const lstsq_chunk *chunk);
