@@ -60,12 +60,14 @@ ocla_status context_finish(ocla_context *context)
 static device_traits choose_traits(const ocla_device_info *info, const ocla_options *options,
                                    const device_profile *profile)
 {
+    /* Mesa 22 limits every kernel to groups of 32, but says so only once the kernel is built. */
+    const bool llvmpipe = strstr(info->name, "llvmpipe") != NULL;
     return (device_traits){
         .cpu_kernels = options->kernels == OCLA_KERNELS_AUTO ? profile->cpu_kernels
                                                              : options->kernels == OCLA_KERNELS_CPU,
-        .llvmpipe = strstr(info->name, "llvmpipe") != NULL,
+        .llvmpipe = llvmpipe,
         .compute_units = (int)max64(info->compute_units, 1),
-        .max_group_size = (int)power_of_two_below(info->max_group_size),
+        .max_group_size = (int)power_of_two_below(llvmpipe ? 32 : info->max_group_size),
         .vector_bytes = (int)power_of_two_below(clamp64(info->vector_bytes, 16, 64)),
         .local_memory = (int64_t)info->local_memory,
         .max_allocation = (int64_t)info->max_allocation,
