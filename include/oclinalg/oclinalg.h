@@ -20,6 +20,7 @@
 #include <oclinalg/sparse.h>
 #include <oclinalg/statistics.h>
 #include <oclinalg/streaming.h>
+#include <oclinalg/tune.h>
 #include <oclinalg/views.h>
 
 #endif

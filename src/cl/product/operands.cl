@@ -69,9 +69,14 @@ typedef struct {
 INLINE product_tile find_tile(const product_shape *shape, long index, long a_offset, long b_offset,
                               long out_offset)
 {
-    const long split = walk_divide(index, &shape->per_split);
-    const walk_position place =
-        walk_locate(shape->tiles, PRODUCT_TILE_AXES, index - split * shape->per_split.extent);
+    long split = 0;
+    walk_position place = {{0, 0, index}};
+    /* For a batch of tiny matrices, the divisions would be much of a CPU's work. */
+    if (!CPU_KERNELS || shape->tile_count != shape->tiles[PRODUCT_TILE_AXES - 1].extent) {
+        split = walk_divide(index, &shape->per_split);
+        place =
+            walk_locate(shape->tiles, PRODUCT_TILE_AXES, index - split * shape->per_split.extent);
+    }
     const walk_position batch = locate(shape, GROUP_BATCH, place.at[2]);
     product_tile tile;
     tile.first[0] = place.at[0];

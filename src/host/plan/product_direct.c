@@ -33,7 +33,7 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     tile_shape *tile = &plan->tile;
     tile->item_m = m == 1 ? 1 : 4;
     if (cpu)
-        tile->item_n = vectors < 4 ? 1 : m == 1 && !along_k && vectors >= 64 ? 16 : 4;
+        tile->item_n = vectors < 3 ? 1 : m == 1 && !along_k && vectors >= 64 ? 16 : 4;
     else
         tile->item_n = along_k && m > 1 && n > 1 ? 4 : 1;
     tile->m = tile->item_m;

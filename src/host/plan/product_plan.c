@@ -80,9 +80,9 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
         if (!p->groups[GROUP_K].axes[i].stride[OPERAND_A] ||
             !p->groups[GROUP_K].axes[i].stride[OPERAND_B])
             return PRODUCT_TILED;
-    /* In f32, shorter sums are more accurate in a plain loop. */
     const int64_t parts = dtype_is_complex(dtype) ? 2 : 1;
-    const bool long_enough = parts * p->size[GROUP_K] >= (dtype == OCLA_F16 ? 32 : 128);
+    const bool long_enough =
+        parts * p->size[GROUP_K] >= (dtype == OCLA_F16 ? 32 : SHORTEST_SPLIT_SUM);
     return long_enough && packing_pays(p, dtype) ? PRODUCT_WGMMA : PRODUCT_TILED;
 }
 
@@ -112,7 +112,7 @@ static int64_t chunk_limit(const product *p, const device_traits *traits, const 
                                  (p->operands[OPERAND_B].dtype == OCLA_F16 ? 2 : 6);
         limit = min64(limit, max64(room / per_term / plan->splits, 512));
     }
-    return min64(limit, 1 << 30);
+    return min64(limit, 1 << 20); /* far short of the 2^24 at which a sum of ones stalls */
 }
 
 static void divide_k(const product *p, const device_traits *traits, product_plan *plan)

@@ -5,6 +5,9 @@
 #include "plan/product.h"
 #include "plan/traits.h"
 
+/* The fewest f32 terms for which the tensor cores are as accurate as a plain loop. */
+enum { SHORTEST_SPLIT_SUM = 128 };
+
 typedef enum product_kernel {
     PRODUCT_DIRECT,
     PRODUCT_TILED,

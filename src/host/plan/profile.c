@@ -111,7 +111,7 @@ bool profile_apply_tuned(const ocla_device_info *device, const char *text, size_
     json_decref(layer);
     if (good) {
         *profile = tuned;
-        snprintf(profile->name, sizeof profile->name, "tuned");
+        snprintf(profile->name, sizeof profile->name, TUNED_PROFILE_NAME);
     }
     return good;
 }

@@ -6,6 +6,7 @@
 #include <oclinalg/device.h>
 
 enum { PROFILE_FORMAT = 1 };
+#define TUNED_PROFILE_NAME "tuned"
 
 /* A work-group sums m x n outputs, k terms at a time, and a work-item item_m x item_n of them.
  * In the CPU style item_n counts vectors. */
@@ -19,7 +20,7 @@ typedef struct dtype_profile {
 } dtype_profile;
 
 typedef struct device_profile {
-    char name[32]; /* of the last layer: a shipped file's, or "tuned" */
+    char name[32]; /* of the last layer: a shipped file's, or TUNED_PROFILE_NAME */
     bool cpu_kernels;
     bool tensor_cores;    /* Hopper's. Only a shipped profile can set this */
     int depth;            /* the most terms that a GPU-style work-item adds in one launch */
