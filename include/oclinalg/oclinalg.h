@@ -16,6 +16,7 @@
 #include <oclinalg/memory.h>
 #include <oclinalg/pool.h>
 #include <oclinalg/products.h>
+#include <oclinalg/qr.h>
 #include <oclinalg/reductions.h>
 #include <oclinalg/sparse.h>
 #include <oclinalg/statistics.h>

@@ -170,6 +170,18 @@ void call_release(call_scope *call, uint32_t mark)
     }
 }
 
+uint32_t call_keep(call_scope *call)
+{
+    const uint32_t kept = call->last_temporary;
+    call->last_temporary = 0;
+    return kept;
+}
+
+void call_adopt(call_scope *call, uint32_t kept)
+{
+    call->last_temporary = kept;
+}
+
 ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype)
 {
     if (call->context->options.fp64 == OCLA_FP64_DEMOTE && dtype_is_double(dtype))

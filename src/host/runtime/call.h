@@ -63,6 +63,10 @@ ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape,
 /* call_release gives back, early, every temporary made since call_mark. */
 uint32_t call_mark(const call_scope *call);
 void call_release(call_scope *call, uint32_t mark);
+/* call_keep takes all the call's temporaries for an object, and returns a mark for them. To free
+ * them, a later call that has none of its own adopts the mark. */
+uint32_t call_keep(call_scope *call);
+void call_adopt(call_scope *call, uint32_t kept);
 
 /* The dtype in which to compute results of `dtype`: widened, and under the demote policy never
  * f64 or c128. */
