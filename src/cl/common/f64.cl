@@ -13,7 +13,8 @@ typedef double2 c128;
 
 #define f64_from_bits(x) as_double((ulong)(x))
 #define f64_bits(x) as_ulong(x)
-#define f64_from_float(x) convert_double(x)
+/* A cast, because NVIDIA's compiler does not fold convert_double of a constant. */
+#define f64_from_float(x) ((double)(x))
 #define f64_from_long(x) convert_double((long)(x))
 #define f64_from_ulong(x) convert_double((ulong)(x))
 #define f64_to_float(x) convert_float(x)
