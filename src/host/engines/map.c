@@ -62,6 +62,15 @@ static bool lies_across(const ocla_array *input, const ocla_array *out)
     return map_wants_tiles(&nest.loops, MAP_A, dtype_bytes(input->dtype));
 }
 
+/* That copy needs no memory of its own if the output holds it exactly, and is not yet in use. */
+static bool can_stage_in_output(const map_job *job, const ocla_array *input)
+{
+    return ocla_promote(input->dtype, job->out.dtype) == job->out.dtype &&
+           (input->dtype == job->out.dtype || job->working == job->out.dtype) &&
+           !arrays_may_overlap(&job->inputs[0], &job->out) &&
+           !arrays_may_overlap(&job->inputs[1], &job->out);
+}
+
 static ocla_status detach_and_run(call_scope *call, map_job *job)
 {
     const uint32_t mark = call_mark(call);
@@ -72,9 +81,14 @@ static ocla_status detach_and_run(call_scope *call, map_job *job)
             return FAIL(input->status, "%s", input->fault);
         if (arrays_coincide(input, &job->out))
             continue;
-        if (arrays_may_overlap(input, &job->out) ||
-            (job->operation != MAP_COPY && lies_across(input, &job->out)))
+        const bool across = job->operation != MAP_COPY && lies_across(input, &job->out);
+        if (across && can_stage_in_output(job, input)) {
+            map_job copy = copy_job(input, &job->out);
+            TRY(run(call, &copy));
+            *input = job->out;
+        } else if (across || arrays_may_overlap(input, &job->out)) {
             TRY(repack(call, input, input->dtype, &job->out));
+        }
     }
     TRY(run(call, job));
     call_release(call, mark);
