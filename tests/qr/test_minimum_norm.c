@@ -151,6 +151,17 @@ Test(minimum_norm, units_decide_the_solution_but_not_the_rank)
     }
 }
 
+Test(minimum_norm, a_dependent_column_in_a_tiny_unit_gets_nothing)
+{
+    const ocla_array a = TEST_ARRAY(OCLA_F32, OCLA_SHAPE(3, 4), 0x1p-100, 0, 0x1p100, 1, 0x3p-100,
+                                    0, 0x3p100, 0, 0x5p-100, 0, 0x5p100, 2);
+    ocla_array x = {0};
+    REQUIRE_OK(ocla_lstsq(a, TEST_ARRAY(OCLA_F32, OCLA_SHAPE(3), 2, 3, 7), NULL, &x, NULL));
+    const wide *found = test_values(x);
+    cr_assert(found[0] == 0 && found[1] == 0);
+    cr_assert(cabsl(found[2] * 0x1p100 - 1) < 1e-6 && cabsl(found[3] - 1) < 1e-6);
+}
+
 /* Its diagonal falls only to 0.002, and its columns all have unit norm, yet it is singular to
  * working precision. */
 Test(minimum_norm, kahans_matrix_is_found_out)

@@ -85,12 +85,18 @@ KERNEL advance_columns(global scalar *a, long a_offset, global const scalar *tau
     const bool spent = is_negligible(squared) || r_less_equal(left, r_mul(tolerance, norm));
     for (long i = first_mine(j + 1); spent && i < length; i += GROUP_SIZE)
         x[i] = S(0);
-    if (local_index() == 0) {
-        facts[COLUMN_MERIT * count] = spent ? R(-1)
-                                      : pivoting == PIVOT_RELATIVE
-                                          ? (j < 0 ? R(1) : r_div(left, norm))
-                                          : r_mul(left, facts[COLUMN_WEIGHT * count]);
-    }
+    if (local_index() > 0)
+        return;
+    const real weight = facts[COLUMN_WEIGHT * count];
+    const real fraction = j < 0 ? R(1) : r_div(left, norm);
+    facts[COLUMN_MERIT * count] = spent                        ? R(-1)
+                                  : pivoting == PIVOT_RELATIVE ? fraction
+                                                               : r_mul(left, weight);
+    /* If it depends only on columns in far larger units, its unknown is 0 to working precision. */
+    if (spent && pivoting == PIVOT_WEIGHTED && j >= 0 &&
+        r_less(r_mul(norm, weight),
+               r_mul(facts[COLUMN_MERIT * count + j - c], power_of_two(-REAL_DIGITS))))
+        facts[COLUMN_WEIGHT * count] = R(0);
 }
 
 typedef struct {
@@ -183,13 +189,13 @@ INLINE int close_gaps(local short *places, int spread)
     for (int e = 0; e <= spread; e++) {
         gap = places[e] ? 0 : gap + 1;
         places[e] = (short)min(place, WIDEST_SPREAD);
-        place += gap <= REAL_DIGITS + 4;
+        place += gap <= REAL_DIGITS + 12;
     }
     return places[spread];
 }
 
 /* Starts each matrix's order and weights, and finds the ratio of its largest unit to its least.
- * Columns whose norm is 0 have no unit. */
+ * A column of zeros has no unit, and a weight of 0. */
 KERNEL weigh_columns(global const int *exponents, long exponents_offset, long batch_stride,
                      long stride, global real *facts, long facts_offset, global long *order,
                      long order_offset, global real *spreads, long spreads_offset, long count)
@@ -224,7 +230,7 @@ KERNEL weigh_columns(global const int *exponents, long exponents_offset, long ba
     for (long c = local_index(); c < count; c += GROUP_SIZE) {
         const int e = r_is_zero(norms[c]) ? 0 : exponents[c * stride] - least;
         facts[COLUMN_WEIGHT * count + c] =
-            r_ldexp(R(1), (too_wide ? places[e] : e) - scratch[0] / 2);
+            r_is_zero(norms[c]) ? R(0) : power_of_two((too_wide ? places[e] : e) - scratch[0] / 2);
         order[order_offset + system * count + c] = c;
     }
 }
