@@ -15,28 +15,28 @@
 #define PANEL_PARAMETERS                                                          \
     global scalar *head, long head_offset, global scalar *body, long body_offset, \
         global scalar *r, long r_offset, global scalar *t, long t_offset, panel_layout layout
-#define PANEL_LEAF(index) \
-    leaf_at(head + head_offset, body + body_offset, r + r_offset, t + t_offset, &layout, index)
+#define MY_LEAF my_leaf(head + head_offset, body + body_offset, r + r_offset, t + t_offset, &layout)
 
 typedef struct {
     global scalar *head, *body, *r, *t;
     const panel_layout *layout;
-    int rows;
+    int rows, width, part;
 } leaf;
 
-INLINE leaf leaf_at(global scalar *head, global scalar *body, global scalar *r, global scalar *t,
-                    const panel_layout *layout, long index)
+INLINE leaf my_leaf(global scalar *head, global scalar *body, global scalar *r, global scalar *t,
+                    const panel_layout *layout)
 {
+    const long index = group_index() / layout->parts;
     const long system = index / layout->leaves, place = index - system * layout->leaves;
-    const long least = layout->body_rows / layout->leaves;
-    const long taller = layout->body_rows - least * layout->leaves;
+    const long first = place * layout->least_rows + min(place, layout->taller_leaves);
     const leaf result = {head + system * layout->head.batch,
-                         body + system * layout->body.batch +
-                             (place * least + min(place, taller)) * layout->body.row,
+                         body + system * layout->body.batch + first * layout->body.row,
                          r + system * layout->r.batch + place * layout->width * layout->r.row,
                          t + system * layout->t.batch + place * layout->width * layout->t.row,
                          layout,
-                         layout->head_rows + (int)least + (place < taller)};
+                         layout->head_rows + layout->least_rows + (place < layout->taller_leaves),
+                         layout->width,
+                         (int)(group_index() - index * layout->parts)};
     return result;
 }
 
@@ -46,71 +46,64 @@ INLINE global scalar *leaf_row(const leaf *l, int i)
                                     : l->body + (i - l->layout->head_rows) * l->layout->body.row;
 }
 
-/* What the steps so far have found. */
+/* Entry (i, j) of the unit upper triangle V', for V's top square. A leaf without a head keeps it
+ * below T's diagonal. */
+INLINE scalar top_adjoint(const leaf *l, int i, int j)
+{
+    return i < j && j < l->width ? l->t[j * l->layout->t.row + i] : i == j ? S(1) : S(0);
+}
+
+/* What the steps so far have found; the rest is 0. */
 typedef struct {
-    /* Above the diagonal, V'V; below it, the conjugate of V's top square. */
-    scalar gram[WIDTH][WIDTH + 1];
-    scalar tau[WIDTH], scale[WIDTH];
+    scalar t_columns[WIDTH][WIDTH], scale[WIDTH];
+    scalar gram[2][WIDTH], tau[2]; /* V'v and tau, of the latest even and odd steps */
 } leaf_history;
 
-/* Columns beyond the panel's width count as zeros. */
 INLINE void start_history(local leaf_history *history)
 {
     for (int element = local_index(); element < WIDTH * WIDTH; element += GROUP_SIZE)
-        history->gram[element / WIDTH][element % WIDTH] = S(0);
+        history->t_columns[element / WIDTH][element % WIDTH] = S(0);
     for (int c = local_index(); c < WIDTH; c += GROUP_SIZE)
-        history->tau[c] = history->scale[c] = S(0);
+        history->scale[c] = S(0);
 }
 
 /* Step j's work on column c, given its entry in row j and the product of its rows below with those
  * of column j. Writes R[j][c], and returns the multiple of column j to add to those rows. Columns
- * before j hold reflectors, not yet scaled, so their products give V'V for nothing. */
+ * before j hold reflectors, not yet scaled, so their products give V'v for nothing. */
 INLINE scalar step_column(const leaf *l, local leaf_history *history, reflector h, int j, int c,
                           scalar entry, scalar product)
 {
-    const scalar along = s_mad(s_conj(h.scale), product, entry);
+    const scalar scale = history->scale[c], along = s_mad(s_conj(h.scale), product, entry);
     const scalar change = s_neg(s_mul(s_conj(h.tau), along));
-    if (c < j) {
-        history->gram[c][j] = s_conj(s_mul(history->scale[c], along));
-        history->gram[j][c] = s_conj(s_mul(history->scale[c], entry));
-    } else if (c == j) {
-        history->tau[j] = h.tau;
+    const scalar reflected = s_add(entry, change), top = s_conj(s_mul(scale, entry));
+    history->gram[j % 2][c] = s_conj(s_mul(scale, along));
+    if (c == j) {
+        history->tau[j % 2] = h.tau;
         history->scale[j] = h.scale;
     }
-    if (c < l->layout->width)
-        l->r[j * l->layout->r.row + c] = c < j    ? S(0)
-                                         : c == j ? s_from_real(h.beta)
-                                                  : s_add(entry, change);
+    if (c < j)
+        l->t[j * l->layout->t.row + c] = l->layout->head_rows == 0 ? top : S(0);
+    if (c < l->width)
+        l->r[j * l->layout->r.row + c] = c < j ? S(0) : c == j ? s_from_real(h.beta) : reflected;
     return c > j ? s_mul(change, h.scale) : S(0);
+}
+
+/* Entry i of T's column j, which is -tau T V'v above the diagonal. */
+INLINE void extend_t(const leaf *l, local leaf_history *history, int j, int i)
+{
+    scalar sums[2] = {S(0), S(0)};
+    UNROLL_IN_REGISTERS
+    for (int k = GROUP_SIZE == 1 ? i & -2 : 0; k < (GROUP_SIZE == 1 ? j : WIDTH); k += 2) {
+        sums[0] = s_mad(history->t_columns[k][i], history->gram[j % 2][k], sums[0]);
+        sums[1] = s_mad(history->t_columns[k + 1][i], history->gram[j % 2][k + 1], sums[1]);
+    }
+    const scalar entry = s_mul(history->tau[j % 2], i == j ? S(1) : s_neg(s_add(sums[0], sums[1])));
+    history->t_columns[j][i] = l->t[i * l->layout->t.row + j] = entry;
 }
 
 INLINE scalar reflector_entry(int row, int column, scalar value, scalar scale)
 {
     return row < column ? S(0) : row == column ? S(1) : s_mul(value, scale);
-}
-
-/* inverse(T) is V'V above its diagonal and 1 / tau on it, so substitution gives column c of T, or
- * for a leaf without a head, of T times the adjoint of V's top square. */
-INLINE void write_t_column(const leaf *l, local const leaf_history *history, int c)
-{
-    const panel_layout *layout = l->layout;
-    scalar x[WIDTH];
-    UNROLL_IN_REGISTERS
-    for (int i = 0; i < WIDTH; i++)
-        x[i] = i == c ? S(1) : i < c && layout->head_rows == 0 ? history->gram[c][i] : S(0);
-    const int last = GROUP_SIZE == 1 ? c : WIDTH - 1; /* the rest are 0 */
-    UNROLL_IN_REGISTERS
-    for (int i = last; i >= 0; i--) {
-        UNROLL_IN_REGISTERS
-        for (int j = last; j > (GROUP_SIZE == 1 ? i : 0); j--)
-            if (j > i)
-                x[i] = s_mad(s_neg(history->gram[i][j]), x[j], x[i]);
-        x[i] = s_mul(history->tau[i], x[i]);
-        if (i < layout->width)
-            l->t[i * layout->t.row + c] = x[i];
-    }
-    for (int i = last + 1; i < layout->width; i++)
-        l->t[i * layout->t.row + c] = S(0);
 }
 
 /* Makes the panel part of its block: moves the finished rows above it into R, and leaves zeros
@@ -126,20 +119,6 @@ INLINE void clear_above(const leaf *l, int me, int count)
             l->t[c * layout->t.row - up] = S(0);
         }
     }
-}
-
-INLINE void finish_leaf(const leaf *l, local const leaf_history *history)
-{
-#if GROUP_SIZE == 1
-    for (int c = 0; c < l->layout->width; c++)
-        write_t_column(l, history, c);
-    clear_above(l, 0, 1);
-#else
-    if (local_index() < l->layout->width)
-        write_t_column(l, history, local_index());
-    if (local_index() >= WIDTH)
-        clear_above(l, local_index() - WIDTH, GROUP_SIZE - WIDTH);
-#endif
 }
 
 #endif

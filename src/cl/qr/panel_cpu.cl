@@ -10,6 +10,15 @@ typedef union {
     scalar lanes[WIDTH];
 } panel_row;
 
+INLINE panel_row zero_row(void)
+{
+    panel_row row;
+    UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        row.vectors[v] = v_splat(S(0));
+    return row;
+}
+
 INLINE void load_row(global const scalar *from, int width, local panel_row *row)
 {
     if (width == WIDTH) {
@@ -51,10 +60,7 @@ INLINE panel_row sweep(local panel_row *x, int rows, int j, const panel_row fact
 {
     const int before = max(j - 1, 0);
     add_multiple(&x[j], x[j].lanes[before], &factors);
-    panel_row products;
-    UNROLL
-    for (int v = 0; v < VECTORS; v++)
-        products.vectors[v] = v_splat(S(0));
+    panel_row products = zero_row();
     for (int i = j + 1; i < rows; i++) {
         add_multiple(&x[i], x[i].lanes[before], &factors);
         const vec u = v_splat(s_conj(x[i].lanes[j]));
@@ -69,20 +75,20 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
 {
     local panel_row x[DEPTH];
     local leaf_history history;
-    const leaf l = PANEL_LEAF(group_index());
+    const leaf l = MY_LEAF;
     const int width = layout.width;
     for (int i = 0; i < l.rows; i++)
         load_row(leaf_row(&l, i), width, &x[i]);
     start_history(&history);
-    panel_row factors, scales;
-    for (int c = 0; c < WIDTH; c++)
-        factors.lanes[c] = scales.lanes[c] = S(0);
+    panel_row factors = zero_row(), scales = zero_row();
     for (int j = 0; j < width; j++) {
         const panel_row products = sweep(x, l.rows, j, factors);
         const reflector h = reflector_for(x[j].lanes[j], s_real(products.lanes[j]));
-        for (int c = 0; c < width; c++)
+        for (int c = 0; c < WIDTH; c++)
             factors.lanes[c] = step_column(&l, &history, h, j, c, x[j].lanes[c], products.lanes[c]);
         scales.lanes[j] = h.scale;
+        for (int i = 0; i <= j; i++)
+            extend_t(&l, &history, j, i);
     }
     for (int i = 0; i < width; i++)
         for (int c = 0; c < width; c++)
@@ -94,44 +100,41 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
             row[v] = v_mul(x[i].vectors[v], scales.vectors[v]);
         store_row(row, width, leaf_row(&l, i));
     }
-    finish_leaf(&l, &history);
+    clear_above(&l, 0, 1);
 }
 
-/* sum -= line times the first `width` rows of `square`. */
-INLINE void subtract_product(global const scalar *line, local const panel_row *square, int width,
-                             vec *sum)
+INLINE void add_row(scalar factor, local const panel_row *row, vec *sum)
 {
-    for (int j = 0; j < width; j++) {
-        const vec factor = v_splat(s_neg(line[j]));
-        UNROLL
-        for (int v = 0; v < VECTORS; v++)
-            sum[v] = v_mad(factor, square[j].vectors[v], sum[v]);
-    }
+    UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        sum[v] = v_mad(v_splat(factor), row->vectors[v], sum[v]);
 }
 
-/* V becomes [M; 0] - V (K M), where r holds M and t holds K. */
-KERNEL expand_leaves(PANEL_PARAMETERS, int parts)
+/* V becomes [M; 0] - V (T U M), where r holds M, and U is the adjoint of V's top square. */
+KERNEL expand_leaves(PANEL_PARAMETERS)
 {
     local panel_row m[WIDTH], product[WIDTH];
-    const leaf l = PANEL_LEAF(group_index());
-    const int width = layout.width;
-    vec sum[VECTORS];
-    for (int i = 0; i < width; i++)
-        load_row(l.r + i * layout.r.row, width, &m[i]);
-    for (int i = 0; i < width; i++) {
-        UNROLL
-        for (int v = 0; v < VECTORS; v++)
-            sum[v] = v_splat(S(0));
-        subtract_product(l.t + i * layout.t.row, m, width, sum);
-        UNROLL
-        for (int v = 0; v < VECTORS; v++)
-            product[i].vectors[v] = v_sub(v_splat(S(0)), sum[v]);
+    const leaf l = MY_LEAF;
+    for (int i = 0; i < l.width; i++) {
+        load_row(l.r + i * layout.r.row, l.width, &m[i]);
+        product[i] = m[i];
+    }
+    for (int turn = 0; turn < 2 * l.width; turn++) {
+        const int i = turn % l.width;
+        panel_row sum = zero_row();
+        for (int j = i; j < l.width; j++)
+            add_row(turn < l.width ? top_adjoint(&l, i, j) : s_neg(l.t[i * layout.t.row + j]),
+                    &product[j], sum.vectors);
+        product[i] = sum;
     }
     for (int i = 0; i < l.rows; i++) {
+        global scalar *row = l.body + i * layout.body.row;
+        vec sum[VECTORS];
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            sum[v] = i < width ? m[i].vectors[v] : v_splat(S(0));
-        subtract_product(leaf_row(&l, i), product, width, sum);
-        store_row(sum, width, leaf_row(&l, i));
+            sum[v] = i < l.width ? m[i].vectors[v] : v_splat(S(0));
+        for (int j = 0; j < l.width; j++)
+            add_row(row[j], &product[j], sum);
+        store_row(sum, l.width, row);
     }
 }

@@ -6,168 +6,233 @@
 #define SLICES (GROUP_SIZE / ACROSS)
 /* A work-item's first TOP rows may lie in the leaf's top square. */
 #define TOP ((WIDTH + SLICES - 1) / SLICES)
-/* Rows are skipped, in a short leaf, this many at a time. */
-#define CHUNK 4
 #define PADDING (16 / SCALAR_BYTES)
+#define SHARES (GROUP_SIZE / WIDTH)
 
-typedef struct {
-    scalar column[SLICES][DEPTH + PADDING]; /* column j below row j */
-    scalar sums[COLUMNS][GROUP_SIZE + ACROSS];
-    scalar row[WIDTH], factors[WIDTH];
-} step_exchange;
+/* This many neighbouring work-items have the same columns. */
+#define RUN 4
 
-INLINE void publish(local step_exchange *shared, scalar x[COLUMNS][DEPTH], int j)
+INLINE int my_lane(void)
 {
-    const int lane = local_index() % ACROSS, slice = local_index() / ACROSS;
+    return local_index() / RUN % ACROSS;
+}
+
+INLINE int my_slice(void)
+{
+    return local_index() / (RUN * ACROSS) * RUN + local_index() % RUN;
+}
+
+/* Registers cannot be indexed by a variable. So after every ACROSS steps a work-item rotates its
+ * columns, and the pivot is always in x[0]. In step j, x[k] is its column from this set. */
+INLINE int set_in(int k, int j)
+{
+    return (uint)(k + j / ACROSS) % COLUMNS;
+}
+
+INLINE void rotate_columns(scalar x[COLUMNS][DEPTH])
+{
     UNROLL
-    for (int k = 0; k < COLUMNS; k++) {
-        if (k * ACROSS + lane == j) {
-            UNROLL
-            for (int i = 0; i < DEPTH; i++)
-                shared->column[slice][i] = i >= TOP || i * SLICES + slice > j ? x[k][i] : S(0);
-        }
-    }
-    UNROLL
-    for (int i = 0; i < TOP; i++) {
-        if (i * SLICES + slice == j) {
-            UNROLL
-            for (int k = 0; k < COLUMNS; k++)
-                shared->row[k * ACROSS + lane] = x[k][i];
-        }
+    for (int i = 0; i < DEPTH; i++) {
+        const scalar first = x[0][i];
+        UNROLL
+        for (int k = 0; k < COLUMNS; k++)
+            x[k][i] = k + 1 < COLUMNS ? x[(k + 1) % COLUMNS][i] : first;
     }
 }
 
-INLINE void multiply(local step_exchange *shared, scalar x[COLUMNS][DEPTH], const scalar *u,
-                     int rows)
+typedef struct {
+    scalar column[SLICES][DEPTH + PADDING]; /* column j below row j */
+    scalar sums[COLUMNS][GROUP_SIZE + ACROSS], shares[WIDTH][SHARES + PADDING];
+    scalar row[WIDTH], factors[WIDTH];
+} step_exchange;
+
+INLINE void publish(local step_exchange *shared, scalar x[COLUMNS][DEPTH], bool is_deep, int j)
+{
+    const int lane = my_lane(), slice = my_slice();
+    if (lane == j % ACROSS) {
+        UNROLL
+        for (int i = 0; i < DEPTH; i++)
+            if (i < DEPTH / 2 || is_deep)
+                shared->column[slice][i] = i >= TOP || i * SLICES + slice > j ? x[0][i] : S(0);
+    }
+}
+
+/* Leaves this work-item's part of each column's product with u, and of row j. */
+INLINE void multiply(local step_exchange *shared, scalar x[COLUMNS][DEPTH], scalar *u, bool is_deep,
+                     int j)
 {
     scalar sums[COLUMNS];
     UNROLL
     for (int k = 0; k < COLUMNS; k++)
         sums[k] = S(0);
+    UNROLL
+    for (int i = 0; i < TOP; i++) {
+        if (i * SLICES + my_slice() == j) {
+            UNROLL
+            for (int k = 0; k < COLUMNS; k++)
+                shared->row[set_in(k, j) * ACROSS + my_lane()] = x[k][i];
+        }
+    }
     UNROLL_IN_REGISTERS
-    for (int first = 0; first < DEPTH; first += CHUNK) {
-        if (first * SLICES < rows) {
+    for (int first = 0; first < DEPTH; first += DEPTH / 2) {
+        if (first == 0 || is_deep) {
             UNROLL_IN_REGISTERS
-            for (int e = 0; e < CHUNK * COLUMNS; e++) {
+            for (int e = 0; e < DEPTH / 2 * COLUMNS; e++) {
                 const int i = first + e / COLUMNS, k = e % COLUMNS;
+                if (k == 0)
+                    u[i] = shared->column[my_slice()][i];
                 sums[k] = s_mad(s_conj(u[i]), x[k][i], sums[k]);
             }
         }
     }
     UNROLL
     for (int k = 0; k < COLUMNS; k++)
-        shared->sums[k][local_index()] = sums[k];
+        shared->sums[set_in(k, j)][my_slice() * ACROSS + my_lane()] = sums[k];
 }
 
-INLINE scalar column_total(local const step_exchange *shared, int c)
+/* Up to 16 values, a power of two, added in pairs. */
+INLINE scalar total(local const scalar *values, const int stride, const int count)
 {
-    local const scalar *sums = &shared->sums[c / ACROSS][c % ACROSS];
-    scalar parts[4];
-    UNROLL_IN_REGISTERS
-    for (int slice = 0; slice < SLICES; slice++)
-        parts[slice % 4] =
-            slice < 4 ? sums[slice * ACROSS] : s_add(parts[slice % 4], sums[slice * ACROSS]);
-    return s_add(s_add(parts[0], parts[1]), s_add(parts[2], parts[3]));
+    scalar sums[16];
+    UNROLL
+    for (int i = 0; i < 16; i++)
+        sums[i] = i < count ? values[i * stride] : S(0);
+    UNROLL
+    for (int e = 0; e < 4 * 8; e++) {
+        const int gap = 8 >> e / 8, i = e % 8;
+        if (gap < count && i < gap)
+            sums[i] = s_add(sums[i], sums[i + gap]);
+    }
+    return sums[0];
+}
+
+INLINE void gather_shares(local step_exchange *shared)
+{
+    const int c = local_index() % WIDTH, share = local_index() / WIDTH;
+    shared->shares[c][share] =
+        total(&shared->sums[c / ACROSS][share * COLUMNS * ACROSS + c % ACROSS], ACROSS, COLUMNS);
 }
 
 INLINE void reflect(local const step_exchange *shared, scalar x[COLUMNS][DEPTH], const scalar *u,
-                    int rows, int j)
+                    bool is_deep, int j)
 {
     scalar factors[COLUMNS];
     UNROLL
     for (int k = 0; k < COLUMNS; k++)
-        factors[k] = shared->factors[k * ACROSS + local_index() % ACROSS];
+        factors[k] = shared->factors[set_in(k, j) * ACROSS + my_lane()];
     UNROLL_IN_REGISTERS
-    for (int k = 0; k < COLUMNS; k++) {
-        if ((k + 1) * ACROSS - 1 > j) {
+    for (int first = 0; first < DEPTH; first += DEPTH / 2) {
+        if (first == 0 || is_deep) {
             UNROLL_IN_REGISTERS
-            for (int i = 0; i < DEPTH; i++)
-                if (i < DEPTH / 2 || DEPTH / 2 * SLICES < rows)
-                    x[k][i] = s_mad(u[i], factors[k], x[k][i]);
+            for (int e = 0; e < DEPTH / 2 * COLUMNS; e++) {
+                const int i = first + e % (DEPTH / 2), k = e / (DEPTH / 2);
+                x[k][i] = s_mad(u[i], factors[k], x[k][i]);
+            }
         }
     }
 }
 
-INLINE bool is_inside(const leaf *l, int i, int k)
+INLINE bool is_inside(const leaf *l, int i, int column)
 {
-    return i * SLICES < l->rows - local_index() / ACROSS &&
-           k * ACROSS < l->layout->width - local_index() % ACROSS;
+    return i * SLICES < l->rows - my_slice() && column < l->width;
 }
 
-/* Where this work-item's row i starts. Past the top square it is in the body. */
+/* This work-item's row i. Past the top square it is in the body. */
 INLINE global scalar *my_row(const leaf *l, int i)
 {
-    const int lane = local_index() % ACROSS, slice = local_index() / ACROSS;
+    const int slice = my_slice();
     const long stride = l->layout->body.row;
-    return i < TOP ? leaf_row(l, i * SLICES + slice) + lane
-                   : l->body + (slice - l->layout->head_rows) * stride + lane + i * SLICES * stride;
+    return i < TOP ? leaf_row(l, i * SLICES + slice)
+                   : l->body + (slice - l->layout->head_rows) * stride + i * SLICES * stride;
 }
 
 INLINE void store_reflectors(const leaf *l, local const leaf_history *history,
                              scalar x[COLUMNS][DEPTH])
 {
+    int columns[COLUMNS];
     scalar scales[COLUMNS];
     UNROLL
-    for (int k = 0; k < COLUMNS; k++)
-        scales[k] = history->scale[k * ACROSS + local_index() % ACROSS];
+    for (int k = 0; k < COLUMNS; k++) {
+        columns[k] = set_in(k, l->width + ACROSS - 1) * ACROSS + my_lane();
+        scales[k] = columns[k] < l->width ? history->scale[columns[k]] : S(0);
+    }
     UNROLL_IN_REGISTERS
     for (int i = 0; i < DEPTH; i++) {
         global scalar *row = my_row(l, i);
-        const int place = i < TOP ? i * SLICES + local_index() / ACROSS : WIDTH;
+        const int place = i * SLICES + my_slice();
         UNROLL_IN_REGISTERS
         for (int k = 0; k < COLUMNS; k++)
-            if (is_inside(l, i, k))
-                row[k * ACROSS] =
-                    reflector_entry(place, k * ACROSS + local_index() % ACROSS, x[k][i], scales[k]);
+            if (is_inside(l, i, columns[k]))
+                row[columns[k]] = i < TOP ? reflector_entry(place, columns[k], x[k][i], scales[k])
+                                          : s_mul(x[k][i], scales[k]);
     }
 }
 
+/* While WIDTH work-items find the step's factors, as many others extend T for the step before. */
+INLINE void take_step(const leaf *l, local step_exchange *shared, local leaf_history *history,
+                      scalar x[COLUMNS][DEPTH], int j)
+{
+    const int me = local_index();
+    const bool is_deep = l->rows > DEPTH / 2 * SLICES;
+    publish(shared, x, is_deep, j);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    scalar u[DEPTH];
+    multiply(shared, x, u, is_deep, j);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    gather_shares(shared);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me < WIDTH) {
+        const scalar product = total(shared->shares[me], 1, SHARES), entry = shared->row[me];
+        const reflector h =
+            reflector_for(shared->row[j], s_real(total(shared->shares[j], 1, SHARES)));
+        shared->factors[me] = step_column(l, history, h, j, me, entry, product);
+    } else if (me >= GROUP_SIZE - WIDTH && me % WIDTH < j) {
+        extend_t(l, history, j - 1, me % WIDTH);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    reflect(shared, x, u, is_deep, j);
+}
+
+/* A leaf's first group factors it. Any others clear above it. */
 KERNEL factor_leaves(PANEL_PARAMETERS)
 {
     local step_exchange shared __attribute__((aligned(16)));
-    local leaf_history history;
-    const leaf l = PANEL_LEAF(group_index());
-    const int me = local_index(), slice = me / ACROSS;
+    local leaf_history history __attribute__((aligned(16)));
+    leaf l = MY_LEAF;
+    const int lane = my_lane();
+    if (l.part > 0) {
+        clear_above(&l, (l.part - 1) * GROUP_SIZE + local_index(),
+                    (int)(layout.parts - 1) * GROUP_SIZE);
+        l.width = 0;
+    }
     scalar x[COLUMNS][DEPTH];
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
-        global const scalar *row = my_row(&l, i);
+        global const scalar *row = my_row(&l, i) + lane;
         UNROLL
         for (int k = 0; k < COLUMNS; k++)
-            x[k][i] = is_inside(&l, i, k) ? row[k * ACROSS] : S(0);
+            x[k][i] = is_inside(&l, i, k * ACROSS + lane) ? row[k * ACROSS] : S(0);
     }
     start_history(&history);
-    for (int j = 0; j < layout.width; j++) {
-        publish(&shared, x, j);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        scalar u[DEPTH];
-        UNROLL
-        for (int i = 0; i < DEPTH; i++)
-            u[i] = shared.column[slice][i];
-        multiply(&shared, x, u, l.rows);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < WIDTH) {
-            const scalar product = column_total(&shared, me);
-            const reflector h = reflector_for(shared.row[j], s_real(column_total(&shared, j)));
-            shared.factors[me] = step_column(&l, &history, h, j, me, shared.row[me], product);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        reflect(&shared, x, u, l.rows, j);
+    for (int first = 0; first < l.width; first += ACROSS) {
+        _Pragma("unroll 1") for (int j = first; j < min(first + ACROSS, l.width); j++)
+            take_step(&l, &shared, &history, x, j);
+        rotate_columns(x);
     }
     store_reflectors(&l, &history, x);
-    finish_leaf(&l, &history);
+    if (local_index() < l.width)
+        extend_t(&l, &history, l.width - 1, local_index());
 }
 
 #define TILE_ITEMS (WIDTH * WIDTH / GROUP_SIZE)
-#define TILE_STEP (GROUP_SIZE / WIDTH)
 
-/* A work-item's share of a square tile: its column of every TILE_STEP-th row. */
+/* A work-item's share of a square tile: its column of every SHARES-th row. */
 INLINE void fetch_tile(global const scalar *from, long stride, int rows, int width, scalar *values)
 {
     const int c = local_index() % WIDTH;
     UNROLL
     for (int e = 0; e < TILE_ITEMS; e++) {
-        const int i = e * TILE_STEP + local_index() / WIDTH;
+        const int i = e * SHARES + local_index() / WIDTH;
         values[e] = i < rows && c < width ? from[i * stride + c] : S(0);
     }
 }
@@ -177,7 +242,7 @@ INLINE void share_tile(local scalar tile[WIDTH][WIDTH], const scalar *values)
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int e = 0; e < TILE_ITEMS; e++)
-        tile[e * TILE_STEP + local_index() / WIDTH][local_index() % WIDTH] = values[e];
+        tile[e * SHARES + local_index() / WIDTH][local_index() % WIDTH] = values[e];
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -196,37 +261,46 @@ INLINE void multiply_tile(local scalar tile[WIDTH][WIDTH], const scalar *column,
     UNROLL_IN_REGISTERS
     for (int k = 0; k < WIDTH * TILE_ITEMS; k++) {
         const int e = k % TILE_ITEMS, j = k / TILE_ITEMS;
-        values[e] = s_mad(tile[e * TILE_STEP + local_index() / WIDTH][j], column[j], values[e]);
+        values[e] = s_mad(tile[e * SHARES + local_index() / WIDTH][j], column[j], values[e]);
     }
 }
 
-/* V becomes [M; 0] - V (K M), where r holds M and t holds K. `parts` groups share a leaf. */
-KERNEL expand_leaves(PANEL_PARAMETERS, int parts)
+/* V becomes [M; 0] - V (T U M), where r holds M, and U is the adjoint of V's top square. A leaf's
+ * groups share out its tiles. */
+KERNEL expand_leaves(PANEL_PARAMETERS)
 {
     local scalar tile[WIDTH][WIDTH] __attribute__((aligned(16)));
-    const leaf l = PANEL_LEAF(group_index() / parts);
-    const int width = layout.width, c = local_index() % WIDTH;
-    const int start = (int)(group_index() % parts) * WIDTH;
-    scalar m[TILE_ITEMS], values[TILE_ITEMS], v[TILE_ITEMS], column[WIDTH];
-    fetch_tile(l.r, layout.r.row, width, width, m);
-    fetch_tile(l.t, layout.t.row, width, width, values);
-    fetch_tile(l.body + start * layout.body.row, layout.body.row, l.rows - start, width, v);
-    share_tile(tile, m);
-    take_column(tile, column);
-    share_tile(tile, values);
-    multiply_tile(tile, column, values);
-    share_tile(tile, values);
-    take_column(tile, column);
-    for (int first = start; first < l.rows; first += parts * WIDTH) {
-        const int next = first + parts * WIDTH;
-        share_tile(tile, v);
-        fetch_tile(l.body + next * layout.body.row, layout.body.row, l.rows - next, width, v);
-        multiply_tile(tile, column, values);
+    const leaf l = MY_LEAF;
+    const int c = local_index() % WIDTH, down = local_index() / WIDTH;
+    const int start = l.part * WIDTH, step = (int)layout.parts * WIDTH;
+    scalar m[TILE_ITEMS], t_part[TILE_ITEMS], left[TILE_ITEMS], next[TILE_ITEMS];
+    scalar product[TILE_ITEMS], column[WIDTH];
+    fetch_tile(l.r, layout.r.row, l.width, l.width, m);
+    fetch_tile(l.t, layout.t.row, l.width, l.width, t_part);
+    UNROLL
+    for (int e = 0; e < TILE_ITEMS; e++) {
+        left[e] = top_adjoint(&l, e * SHARES + down, c);
+        next[e] = e * SHARES + down <= c ? t_part[e] : S(0);
+        product[e] = m[e];
+    }
+    /* The first two turns multiply by U and by T. */
+    for (int first = start - 2 * step; first < l.rows; first += step) {
+        const int ahead = first + 2 * step;
+        share_tile(tile, product);
+        if (first <= start)
+            take_column(tile, column);
+        share_tile(tile, left);
+        UNROLL
+        for (int e = 0; e < TILE_ITEMS; e++)
+            left[e] = next[e];
+        fetch_tile(l.body + ahead * layout.body.row, layout.body.row, l.rows - ahead, l.width,
+                   next);
+        multiply_tile(tile, column, product);
         UNROLL
         for (int e = 0; e < TILE_ITEMS; e++) {
-            const int row = first + e * TILE_STEP + local_index() / WIDTH;
-            if (row < l.rows && c < width)
-                l.body[row * layout.body.row + c] = s_sub(first == 0 ? m[e] : S(0), values[e]);
+            const int row = first + e * SHARES + down;
+            if (first >= 0 && row < l.rows && c < l.width)
+                l.body[row * layout.body.row + c] = s_sub(first == 0 ? m[e] : S(0), product[e]);
         }
     }
 }

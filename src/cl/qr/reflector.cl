@@ -3,7 +3,7 @@
 #ifndef QR_REFLECTOR_CL
 #define QR_REFLECTOR_CL
 
-#include "common/scalar.cl"
+#include "lstsq/power_of_two.cl"
 
 typedef struct {
     scalar tau, scale;
@@ -14,7 +14,7 @@ typedef struct {
  * then it is far below the rounding errors already made, and is dropped. */
 INLINE bool is_negligible(real squared_norm)
 {
-    return r_less(squared_norm, r_ldexp(R(1), REAL_DIGITS + 12 - REAL_MAX_EXPONENT));
+    return r_less(squared_norm, power_of_two(REAL_DIGITS + 12 - REAL_MAX_EXPONENT));
 }
 
 INLINE reflector reflector_for(scalar alpha, real tail_squared)
@@ -23,7 +23,8 @@ INLINE reflector reflector_for(scalar alpha, real tail_squared)
     const bool negligible = is_negligible(squared);
     const real beta = r_neg(r_copysign(r_sqrt(negligible ? R(1) : squared), s_real(alpha)));
     const scalar head = s_sub(alpha, s_from_real(beta));
-    const scalar inverse = negligible ? S(0) : s_div(S(1), s_scale(head, beta));
+    const scalar reciprocal = s_div(S(1), s_scale(head, beta));
+    const scalar inverse = negligible ? S(0) : reciprocal;
     reflector h;
     h.tau = s_neg(s_mul(s_mul(head, inverse), head));
     h.scale = s_scale(inverse, beta);

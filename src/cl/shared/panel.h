@@ -11,8 +11,9 @@ typedef struct panel_strides {
 /* The arrays are those of kernels/panel.h. */
 typedef struct panel_layout {
     panel_strides head, body, r, t;
-    int64_t body_rows, leaves;
-    int32_t width, head_rows, rows_above, unused;
+    int64_t leaves, taller_leaves; /* the first few have a row more than `least_rows` */
+    int32_t least_rows, width, head_rows, rows_above;
+    int64_t parts; /* the groups for each leaf */
 } panel_layout;
 
 #endif

@@ -1,6 +1,7 @@
 /* Substitution for few right-hand sides on a GPU, one launch for each TILE unknowns. Every group
  * takes the unknowns just before `first` out of its own TILE equations, and the group whose
  * equations start at `first` then solves them. The batch includes the columns of b. */
+#include "lstsq/power_of_two.cl"
 #include "triangular/system.cl"
 
 #define PER_ITEM (TILE * TILE / GROUP_SIZE)
@@ -18,16 +19,16 @@ INLINE int2 tile_place(int turn, bool by_rows)
 /* NaN where the reciprocal might underflow. */
 INLINE scalar reciprocal_of(scalar d)
 {
-    return r_less(s_largest_part(d), r_ldexp(R(1), REAL_MAX_EXPONENT - 4)) ? s_div(S(1), d)
-                                                                           : S(NAN);
+    const scalar reciprocal = s_div(S(1), d);
+    return r_less(s_largest_part(d), power_of_two(REAL_MAX_EXPONENT - 4)) ? reciprocal : S(NAN);
 }
 
-/* x / d. One correction makes the product with the reciprocal as good as a division. */
-INLINE scalar divide(scalar x, scalar d, scalar reciprocal)
+/* x / d, unless the result is not finite. One correction makes the product with the reciprocal as
+ * good as a division. */
+INLINE scalar divide_quickly(scalar x, scalar d, scalar reciprocal)
 {
     const scalar guess = s_mul(x, reciprocal);
-    const scalar quotient = s_mad(s_mad(s_neg(d), guess, x), reciprocal, guess);
-    return s_is_finite(quotient) ? quotient : s_div(x, d);
+    return s_mad(s_mad(s_neg(d), guess, x), reciprocal, guess);
 }
 
 INLINE void subtract_tile(local scalar tile[TILE][TILE + 1], local const scalar *known,
@@ -44,21 +45,30 @@ INLINE void subtract_tile(local scalar tile[TILE][TILE + 1], local const scalar 
     }
 }
 
-/* Finds unknowns [first, first + STEP), and takes them out of the equations below. The tile's
- * spare column holds the reciprocals of its diagonal. */
-INLINE void substitute(local scalar tile[TILE][TILE + 1], int first, local scalar *rest,
-                       local scalar *known)
+/* Unknowns [first, first + STEP). The tile's spare column holds the reciprocals of its diagonal. */
+INLINE void find_unknowns(local scalar tile[TILE][TILE + 1], int first, local const scalar *rest,
+                          const bool quickly, scalar *x)
 {
-    scalar x[STEP];
     UNROLL
     for (int u = 0; u < STEP; u++) {
+        local const scalar *row = &tile[first + u][first];
         x[u] = rest[first + u];
         UNROLL
         for (int v = 0; v < STEP; v++)
             if (v < u)
-                x[u] = s_mad(s_neg(tile[first + u][first + v]), x[v], x[u]);
-        x[u] = divide(x[u], tile[first + u][first + u], tile[first + u][TILE]);
+                x[u] = s_mad(s_neg(row[v]), x[v], x[u]);
+        x[u] = quickly ? divide_quickly(x[u], row[u], tile[first + u][TILE]) : s_div(x[u], row[u]);
     }
+}
+
+/* Finds them, and takes them out of the equations below. */
+INLINE void substitute(local scalar tile[TILE][TILE + 1], int first, local scalar *rest,
+                       local scalar *known)
+{
+    scalar x[STEP];
+    find_unknowns(tile, first, rest, true, x);
+    if (!s_is_finite(x[STEP - 1])) /* as it is if any before it was not */
+        find_unknowns(tile, first, rest, false, x);
     for (int i = first + STEP + local_index(); i < TILE; i += GROUP_SIZE) {
         scalar value = rest[i];
         UNROLL

@@ -28,21 +28,18 @@ static panel_shape cpu_shape(const device_traits *traits, int64_t bytes)
     }
 }
 
-/* A work-item's share of the leaf takes 128 registers. */
-static panel_shape gpu_shape(const device_traits *traits, int64_t bytes, int group_size)
+/* A work-item has 4 columns, and as many rows as 128 registers hold. */
+static panel_shape gpu_shape(int64_t bytes, int64_t group_size)
 {
-    panel_shape shape = {group_size, bytes == 16 ? MOST_WIDTH / 2 : MOST_WIDTH, 0, 0};
-    for (;; shape.width /= 2) {
-        shape.across = shape.width / 4;
-        shape.depth = min64(128 / bytes, 16);
-        const int64_t exchanged = group_size / shape.across * (shape.depth + 4 + shape.width);
-        if ((exchanged + shape.width * (shape.width + 6)) * bytes <= traits->local_memory)
-            return shape;
-        if (shape.group_size > LEAST_GROUP) {
-            shape.group_size = group_size /= 2;
-            shape.width *= 2;
-        }
-    }
+    const int64_t width = bytes == 16 ? MOST_WIDTH / 2 : MOST_WIDTH;
+    return (panel_shape){group_size, width, width / 4, 128 / bytes};
+}
+
+static bool fits_gpu(const device_traits *traits, int64_t bytes, const panel_shape *shape)
+{
+    const int64_t exchanged =
+        shape->group_size / shape->across * (shape->depth + 4) + 5 * shape->group_size;
+    return (exchanged + shape->width * (shape->width + 12)) * bytes <= traits->local_memory;
 }
 
 static ocla_status prepare(call_scope *call, ocla_dtype dtype, panel_shape shape,
@@ -69,8 +66,10 @@ ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t batch, int
     const bool many_short = batch > traits->compute_units && rows <= 2 * LEAST_GROUP;
     const int most = (int)min64(traits_group_size(traits), many_short ? LEAST_GROUP : INT32_MAX);
     for (int group_size = most; group_size >= LEAST_GROUP; group_size /= 2) {
-        const ocla_status status =
-            prepare(call, dtype, gpu_shape(traits, bytes, group_size), kernels);
+        const panel_shape shape = gpu_shape(bytes, group_size);
+        const ocla_status status = fits_gpu(traits, bytes, &shape)
+                                       ? prepare(call, dtype, shape, kernels)
+                                       : OCLA_ERROR_UNSUPPORTED;
         if (status != OCLA_ERROR_UNSUPPORTED)
             return status;
     }
@@ -84,48 +83,57 @@ static panel_strides strides_of(const ocla_array *a)
 
 static panel_layout layout_of(const panel_level *level)
 {
+    const int64_t rows = matrix_rows(&level->body);
     return (panel_layout){.body = strides_of(&level->body),
                           .r = strides_of(&level->r),
                           .t = strides_of(&level->t),
-                          .body_rows = matrix_rows(&level->body),
                           .leaves = level->leaves,
-                          .width = (int32_t)matrix_columns(&level->body)};
+                          .taller_leaves = rows % level->leaves,
+                          .least_rows = (int32_t)(rows / level->leaves),
+                          .width = (int32_t)matrix_columns(&level->body),
+                          .parts = 1};
 }
 
-static ocla_status factor(call_scope *call, const panel_kernels *kernels, const ocla_array *head,
-                          const panel_level *level, panel_layout layout)
+static ocla_status start(call_scope *call, const device_kernel *kernel, const ocla_array *head,
+                         const panel_level *level, panel_layout layout)
 {
-    return launch_prepared(call, &kernels->factor, level->body.shape[0] * level->leaves,
+    return launch_prepared(call, kernel, level->body.shape[0] * layout.leaves * layout.parts,
                            ARGUMENTS(WRITES(head), WRITES(&level->body), WRITES(&level->r),
                                      WRITES(&level->t), VALUE(layout)));
+}
+
+/* How many groups a GPU can spare for each leaf, of the `useful` number. */
+static int64_t spare_groups(const call_scope *call, const panel_level *level, int64_t useful)
+{
+    return clamp64(2 * call->traits->compute_units / (level->body.shape[0] * level->leaves), 1,
+                   useful);
 }
 
 ocla_status launch_factor_leaves(call_scope *call, const panel_kernels *kernels,
                                  const panel_level *level)
 {
-    return factor(call, kernels, &level->body, level, layout_of(level));
+    return start(call, &kernels->factor, NULL, level, layout_of(level));
 }
 
 ocla_status launch_factor_root(call_scope *call, const panel_kernels *kernels,
                                const ocla_array *head, const panel_level *level, int64_t rows_above)
 {
+    const int group_size = kernels->factor.group_size;
     panel_layout layout = layout_of(level);
     layout.head = strides_of(head);
     layout.head_rows = layout.width;
     layout.rows_above = (int32_t)rows_above;
-    return factor(call, kernels, head, level, layout);
+    if (group_size > 1 && rows_above > 0)
+        layout.parts +=
+            spare_groups(call, level, divide_up(rows_above * kernels->width, group_size));
+    return start(call, &kernels->factor, head, level, layout);
 }
 
 ocla_status launch_expand_leaves(call_scope *call, const panel_kernels *kernels,
                                  const panel_level *level)
 {
-    const panel_layout layout = layout_of(level);
-    const int64_t leaves = level->body.shape[0] * level->leaves;
-    const int64_t tiles = divide_up(divide_up(layout.body_rows, level->leaves), kernels->width);
-    const int64_t parts = kernels->expand.group_size == 1
-                              ? 1
-                              : clamp64(2 * call->traits->compute_units / leaves, 1, tiles);
-    return launch_prepared(call, &kernels->expand, leaves * parts,
-                           ARGUMENTS(WRITES(&level->body), WRITES(&level->body), READS(&level->r),
-                                     READS(&level->t), VALUE(layout), INT32((int32_t)parts)));
+    panel_layout layout = layout_of(level);
+    if (kernels->expand.group_size > 1)
+        layout.parts = spare_groups(call, level, divide_up(layout.least_rows, kernels->width));
+    return start(call, &kernels->expand, NULL, level, layout);
 }
