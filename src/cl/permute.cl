@@ -1,5 +1,6 @@
 /* A copy or cast between layouts whose axes lie in different orders: shared/map.h has the plan.
  * Each work-item moves up to PER_ITEM elements of a tile through local memory. */
+#include "common/prefetch.cl"
 #include "common/storage.cl"
 #include "common/walk.cl"
 #include "shared/map.h"
@@ -39,17 +40,8 @@ INLINE walk_position locate_tile(const map_tiles *tiles, long tile)
 }
 
 #if CPU_KERNELS
-enum { LINE_BYTES = 64, ROWS_AHEAD = 4 };
-
-/* Rows are too short for the hardware to foresee, and OpenCL's own prefetch does nothing on PoCL.
- */
-INLINE void prefetch_row(global const void *base, long at, int length, const int element_bytes)
-{
-#if defined(__x86_64__) || defined(__aarch64__)
-    for (int i = 0; i < length * element_bytes; i += LINE_BYTES)
-        __builtin_prefetch((const void *)((size_t)base + at * element_bytes + i));
-#endif
-}
+/* Rows are too short for the hardware to foresee. */
+enum { ROWS_AHEAD = 4 };
 
 INLINE void move_element(const bool reading, global void *base, long at, local scalar *held,
                          bool conjugate)

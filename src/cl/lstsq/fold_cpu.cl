@@ -42,39 +42,39 @@ INLINE void load_block(const system_rows *s, long first, int count, int packs,
             scratch->block[i][p] = p_splat(S(0));
 }
 
-INLINE void load_strip(local const fold_scratch *scratch, int first, int j, pack u[STRIP])
+INLINE void load_strip(local const pack *strip, int j, pack u[STRIP])
 {
     UNROLL
     for (int i = 0; i < STRIP; i++)
-        u[i] = p_splat(((local const scalar *)scratch->block[first + i])[j]);
+        u[i] = p_splat(((local const scalar *)(strip + i * PACKS))[j]);
 }
 
 INLINE void fold_step(int j, int count, int packs, local scalar *row, local fold_scratch *scratch)
 {
-    local pack *dots = scratch->dots;
+    local pack *dots = scratch->dots, *block = scratch->block[0], *end = block + count * PACKS;
     pack u[STRIP];
     for (int p = j / PACK; p < packs; p++)
         dots[p] = p_splat(S(0));
-    for (int first = 0; first < count; first += STRIP) {
-        load_strip(scratch, first, j, u);
-        for (int p = j / PACK; p < packs; p++) {
-            pack sum = p_mul(p_conj(u[0]), scratch->block[first][p]);
+    for (local pack *strip = block; strip < end; strip += STRIP * PACKS) {
+        load_strip(strip, j, u);
+        for (long p = j / PACK; p < packs; p++) {
+            pack sum = p_mul(p_conj(u[0]), strip[p]);
             UNROLL
             for (int i = 1; i < STRIP; i++)
-                sum = p_mad(p_conj(u[i]), scratch->block[first + i][p], sum);
+                sum = p_mad(p_conj(u[i]), strip[i * PACKS + p], sum);
             dots[p] = p_add(dots[p], sum);
         }
     }
     const reflection h = reflect(s_real(row[j]), s_real(((local scalar *)dots)[j]));
     for (int p = j / PACK; p < packs; p++)
         dots[p] = reflect_row(h, dots[p], row + p * PACK);
-    for (int first = 0; first < count; first += STRIP) {
-        load_strip(scratch, first, j, u);
-        for (int p = (j + 1) / PACK; p < packs; p++) {
+    for (local pack *strip = block; strip < end; strip += STRIP * PACKS) {
+        load_strip(strip, j, u);
+        for (long p = (j + 1) / PACK; p < packs; p++) {
             const pack weight = dots[p];
             UNROLL
             for (int i = 0; i < STRIP; i++)
-                scratch->block[first + i][p] = p_mad(u[i], weight, scratch->block[first + i][p]);
+                strip[i * PACKS + p] = p_mad(u[i], weight, strip[i * PACKS + p]);
         }
     }
 }
@@ -89,8 +89,11 @@ INLINE void fold_rows(const system_rows *s, long first, long end, long span, int
         ((local scalar *)scratch->factors)[j] = j < width ? s_from_real(column_factor(s, j)) : S(0);
     for (; first < end; first += DEPTH) {
         const int count = (int)min(end - first, (long)DEPTH);
+        const int ahead = (count + steps - 1) / steps;
         load_block(s, first, count, packs, scratch);
-        for (int j = 0; j < steps; j++)
+        for (int j = 0; j < steps; j++) {
+            prefetch_rows(s, first + count + j * ahead, ahead);
             fold_step(j, count, packs, triangle + triangle_row(j, width), scratch);
+        }
     }
 }

@@ -125,6 +125,7 @@ INLINE void add_residuals(const system_rows *s, long side, long first, long span
     long done = 0;
     do {
         const int count = (int)clamp(end - first - done, 0L, (long)tile);
+        prefetch_rows(s, first + done + 2 * tile, tile);
         share_residual(s, side, first + done, split.sharers, me, y, scratch->shares);
         team_barrier();
         join_shares(split.sharers, me, scratch);

@@ -2,6 +2,7 @@
 #ifndef LSTSQ_ROWS_CL
 #define LSTSQ_ROWS_CL
 
+#include "common/prefetch.cl"
 #include "common/storage.cl"
 #include "lstsq/pack.cl"
 #include "lstsq/power_of_two.cl"
@@ -92,6 +93,16 @@ INLINE scalar column_entry(const column_reader *reader, int row)
     return s_conj_if(reader->conjugate, A_DTYPE == B_DTYPE || reader->in_a
                                             ? load_element(A_DTYPE, reader->base, at)
                                             : load_element(B_DTYPE, reader->base, at));
+}
+
+/* Rows are read in bursts between long computations, which a CPU does not foresee. They may lie
+ * past A's end. */
+INLINE void prefetch_rows(const system_rows *s, long first, int count)
+{
+    const long stride = s->layout.a.row_stride, n = s->layout.columns;
+    if (A_DTYPE == DTYPE && s->layout.a.column_stride == 1 && stride >= n &&
+        stride <= min(2 * n, 1024L))
+        prefetch_row(s->a, s->a_at + first * stride, count * (int)stride, SCALAR_BYTES);
 }
 
 #if PACK > 1 && A_DTYPE == DTYPE
