@@ -74,7 +74,7 @@ Test(solve, regression_by_name)
               "%s%s", text.out, text.err);
     require_failure("oclinalg solve t.csv --target z --ignore id", 1, "the columns are 2 y, 3 =x");
     require_failure("printf 'x y\\n1 2\\nNaN 4\\n' | oclinalg solve - --target y", 1,
-                    "column 1 holds nan in row 2");
+                    ":3: column 1 (x) holds \"NaN\"");
 }
 
 Test(solve, streams_what_exceeds_the_budget)

@@ -1,5 +1,5 @@
-/* libFuzzer's target for einsum's parser. The input is the subscripts, and then a line for each
- * operand with a character for each of its extents. */
+/* libFuzzer's target for einsum's parser and planner. The input is the subscripts, and then a line
+ * for each operand with a character for each of its extents. */
 #include "plan/einsum.h"
 #include "base/error.h"
 
@@ -35,6 +35,27 @@ static void check_spec(const einsum_spec *spec, int count, const ocla_array *ope
     }
 }
 
+/* Each step joins two places that are still in use. */
+static void check_order(const einsum_spec *spec, const ocla_array *operands)
+{
+    label_set held[OCLA_MAX_OPERANDS] = {{{0}}};
+    for (int i = 0; i < spec->count; i++)
+        for (int axis = 0; axis < operands[i].rank; axis++) {
+            if (operands[i].shape[axis] == 0)
+                return;
+            if (operands[i].shape[axis] > 1)
+                set_add(&held[i], spec->inputs[i].labels[axis]);
+        }
+    einsum_order order;
+    einsum_choose_order(spec, held, &order);
+    bool spent[OCLA_MAX_OPERANDS] = {false};
+    for (const einsum_step *step = order.steps; step < order.steps + spec->count - 1; step++) {
+        require(step->left != step->right && step->left < spec->count &&
+                step->right < spec->count && !spent[step->left] && !spent[step->right]);
+        spent[step->right] = true;
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static ocla_array operands[OCLA_MAX_OPERANDS];
@@ -51,10 +72,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(subscripts != NULL);
     einsum_spec spec;
     error_begin("ocla_einsum");
-    if (einsum_parse(subscripts, count, operands, &spec) == OCLA_OK)
+    if (einsum_parse(subscripts, count, operands, &spec) == OCLA_OK) {
         check_spec(&spec, count, operands);
-    else
+        check_order(&spec, operands);
+    } else {
         require(*ocla_last_error() != '\0');
+    }
     free(subscripts);
     return 0;
 }

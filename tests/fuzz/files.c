@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const ignored[] = {"1", NULL};
     static const io_options options[] = {{.ignored = ignored},
-                                         {.decimal = ','},
+                                         {.decimal = ',', .finite = true},
                                          {.header_line = 1},
                                          {.header_line = IO_NO_HEADER, .delimiter = ' '},
                                          {.dtype = OCLA_I64}};

@@ -1,6 +1,5 @@
 #include "cli/problem.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,21 +77,6 @@ static ocla_status split_table(const io_array *table, int64_t target, bool inter
     return OCLA_OK;
 }
 
-/* Many programs write a missing value as NaN, so in a table its place is worth naming. */
-static ocla_status check_finite(const io_array *table, const char *path)
-{
-    if (!table->places || io_kind(table->dtype) != 'f')
-        return OCLA_OK;
-    for (int64_t i = 0, size = io_size(table); i < size; i++)
-        if (!isfinite(io_real(table->dtype, table->values, i)))
-            return FAIL(
-                OCLA_ERROR_NOT_FINITE,
-                "%s: column %lld holds %s in row %lld of the values; fill it in or remove the row",
-                path, (long long)table->places[i % table->column_count],
-                io_numeral_of(table, i).text, (long long)(i / table->column_count + 1));
-    return OCLA_OK;
-}
-
 static ocla_status read_regression(invocation *call, io_array *table, const char *target,
                                    bool intercept, problem *posed)
 {
@@ -114,14 +98,13 @@ ocla_status read_problem(invocation *call, const char *target, bool intercept, p
 {
     io_array *first = new_array();
     *posed = (problem){first, new_array(), false};
+    call->reading.finite = true;
     TRY(read_operand(call, call->operands[0], first));
     TRY(check_ignored(call, first->places != NULL));
-    TRY(check_finite(first, call->operands[0]));
     if (!target) {
         /* What is said of columns concerns A's. */
         call->reading.ignored = NULL;
         TRY(read_operand(call, call->operands[1], posed->b));
-        TRY(check_finite(posed->b, call->operands[1]));
         if (posed->b->sparse && !first->sparse) /* so that the problem can be streamed */
             TRY(io_make_row_major(posed->b));
         if (posed->b->shape.rank == 0)

@@ -5,6 +5,7 @@
 #include "io/formats.h"
 #include "io/pieces.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,17 @@ bool body_holds(const table *file, char c)
     return memchr(file->layout.body, c, (size_t)(file->text->end - file->layout.body)) != NULL;
 }
 
+/* The first column of the row whose value the options refuse, or -1. */
+static inline int64_t find_not_finite(const table *file, const void *values)
+{
+    const ocla_dtype dtype = file->array->dtype;
+    const int parts = dtype == OCLA_C128 ? 2 : dtype == OCLA_F64;
+    for (int64_t i = 0; file->options->finite && i < parts * file->array->column_count; i++)
+        if (!isfinite(((const double *)values)[i]))
+            return i / parts;
+    return -1;
+}
+
 static ocla_status bad_cell(const table *file, const char *start, int64_t kept, const char *cell)
 {
     const io_array *array = file->array;
@@ -36,6 +48,11 @@ static ocla_status bad_cell(const table *file, const char *start, int64_t kept, 
     const io_excerpt shown = io_excerpt_of(cell, strlen(cell));
     if (cell_is_missing(cell))
         return FAIL_AT(file->text, start, "%s has no value; fill it in or remove the row", column);
+    double parts[2] = {0};
+    if (cell_read(cell, file->style, OCLA_C128, parts) &&
+        !(isfinite(parts[0]) && isfinite(parts[1])))
+        return FAIL_AT(file->text, start, "%s holds \"%s\"; fill it in or remove the row", column,
+                       shown.text);
     if (cell_fits(cell, file->style))
         return FAIL_AT(file->text, start, "%s holds \"%s\", which is %s", column, shown.text,
                        array->dtype == OCLA_F64 ? "complex; pass --dtype c128"
@@ -81,7 +98,10 @@ static ocla_status read_cells(const table *file, const row *cells, const char *s
             return bad_cell(file, start, kept, cell);
         kept++;
     }
-    return OCLA_OK;
+    const int64_t refused = find_not_finite(file, values);
+    return refused < 0
+               ? OCLA_OK
+               : bad_cell(file, start, refused, row_cell(cells, file->array->places[refused] - 1));
 }
 
 static inline const char *skip_padding(const char *at, const char *end, char delimiter)
@@ -142,7 +162,7 @@ static ocla_status read_rows_with(const table *file, piece *part, row *cells)
     for (const char *at = part->begin; at < part->end; piece_advance(part, at)) {
         char *values = (char *)file->array->values + (size_t)slot * row_bytes;
         const char *next = read_plain_row(file, at, part->end, values, value_bytes), *start = NULL;
-        if (next) {
+        if (next && find_not_finite(file, values) < 0) {
             at = next;
             slot++;
             continue;
