@@ -1,3 +1,2 @@
-if(TARGET oclinalg-cli)
-    add_dependencies(test-cli oclinalg-cli examples)
-endif()
+if (TARGET oclinalg - cli)
+add_dependencies(test - cli oclinalg - cli examples) endif()

@@ -18,6 +18,13 @@ const char *program_folder(void)
     return dirname(path);
 }
 
+bool device_is_quick(void)
+{
+    ocla_device_info device;
+    REQUIRE_OK(ocla_context_device(test_context(), &device));
+    return device.fp64 && !test_is_small();
+}
+
 outcome run(const char *format, ...)
 {
     char line[3 * PATH_MAX], script[5 * PATH_MAX], shell[] = "sh", flag[] = "-c";

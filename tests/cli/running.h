@@ -15,6 +15,9 @@ typedef struct outcome {
 /* Where the programs are: beside this one. */
 const char *program_folder(void);
 
+/* Whether matrices of hundreds of columns take seconds in f64, rather than minutes. */
+bool device_is_quick(void);
+
 /* A line for the shell, with the programs first on its PATH. */
 __attribute__((format(printf, 1, 2))) outcome run(const char *format, ...);
 

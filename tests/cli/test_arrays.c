@@ -80,7 +80,8 @@ Test(arrays, published_matrix_norms)
         {"GD06_theory", 6.782329983, 19.49358869}, {"illc1033_rhs1", 6597.792154, 6597.792154},
         {"illc1033", 2.144354511, 17.88854382},    {"young1c", 470.1960548, 6484.533199}};
     const char *folder = test_data_path("mm");
-    for (size_t i = 0; i < (test_is_small() ? 1 : sizeof cases / sizeof *cases); i++) {
+    const size_t count = device_is_quick() ? sizeof cases / sizeof *cases : 1;
+    for (size_t i = 0; i < count; i++) {
         REQUIRE_CLOSE(number_in(json_of(run("oclinalg norm '%s/%s.mtx' --matrix 2 --json", folder,
                                             cases[i].name)),
                                 "values", -1),

@@ -63,7 +63,7 @@ Test(frame, a_device_that_lacks_what_is_required_is_status_77)
     if (device.fp64)
         require_output("echo 3 4 | OCLA_FP64=emulate oclinalg norm - --fp64 native", "5\n");
     else
-        require_failure("echo 3 4 | oclinalg norm - --fp64 native", 77, "f64");
+        require_failure("echo 3 4 | oclinalg norm - --fp64 native", 77, "no fp64");
 }
 
 Test(frame, statistics_go_to_standard_error)

@@ -79,8 +79,8 @@ Test(solve, regression_by_name)
 
 Test(solve, streams_what_exceeds_the_budget)
 {
-    if (test_is_small())
-        cr_skip_test("too large for a simulator");
+    if (!device_is_quick())
+        cr_skip_test("too large for a simulator or software f64");
     enum { ROWS = 400000, COLUMNS = 4 };
     double *values = test_allocate(ROWS * COLUMNS, sizeof *values);
     for (double *row = values; row < values + ROWS * COLUMNS; row += COLUMNS)
@@ -117,8 +117,8 @@ Test(solve, longley_has_its_certified_coefficients_and_errors)
 
 Test(solve, published_problems_agree_with_lapack)
 {
-    if (test_is_small())
-        cr_skip_test("too large for a simulator");
+    if (!device_is_quick())
+        cr_skip_test("too large for a simulator or software f64");
     static const struct {
         const char *name;
         double rank, solution_norm, residual_norm;
