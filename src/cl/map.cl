@@ -115,7 +115,7 @@ KERNEL map(global void *out, long out_offset, global const void *a, long a_offse
     const int axes = min(tasks.axis_count, AXES), rounds = CPU_KERNELS ? tasks.rounds : 1;
     const long first = item_index() * rounds;
     for (long task = first; task < min(first + rounds, tasks.count); task++) {
-        const walk_position p = walk_locate(walk.axes, axes, task);
+        const walk_position p = walk_locate_counted(walk.axes, axes, AXES, task);
         const long left = tasks.run_extent -
                           walk_coordinate(walk.axes, axes, tasks.run_axis, task) * tasks.block_step;
         int count = (int)min(left, (long)BLOCK);

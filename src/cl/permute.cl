@@ -2,7 +2,6 @@
  * Each work-item moves up to PER_ITEM elements of a tile through local memory. */
 #include "common/prefetch.cl"
 #include "common/storage.cl"
-#include "common/walk.cl"
 #include "shared/map.h"
 
 /* Padding adds at most an eighth. */
@@ -13,30 +12,62 @@ typedef struct {
     int far, near;
 } tile_position;
 
-INLINE tile_position locate_element(const tile_order *order, uint index)
+/* Locates the `count` elements first, first + GROUP_SIZE and so on. */
+INLINE void locate_elements(const tile_order *order, int first, const int count,
+                            tile_position *found)
 {
-    tile_position position = {0, 0};
-    FOR_BELOW (i, order->count, TILE_AXES) {
-        const uint outer = mul_hi(index, order->axes[i].magic);
-        const int step = index - outer * order->axes[i].extent;
-        position.far += step * order->axes[i].stride;
-        position.near += step * order->axes[i].local_stride;
-        index = outer;
-    }
-    return position;
-}
-
-INLINE walk_position locate_tile(const map_tiles *tiles, long tile)
-{
-    walk_position start = walk_locate(tiles->axes, min(tiles->axis_count, TILING_AXES), tile);
+    uint rest[CPU_KERNELS ? 1 : PER_ITEM];
     UNROLL
-    for (int cut = 0; cut < 2; cut++) {
-        if ((uint)(start.at[2] >> 32 * cut) == tiles->last[cut]) {
-            start.at[MAP_OUT] -= tiles->step_back[cut].of[MAP_OUT];
-            start.at[MAP_A] -= tiles->step_back[cut].of[MAP_A];
+    for (int j = 0; j < count; j++) {
+        rest[j] = first + j * GROUP_SIZE;
+        found[j].far = found[j].near = 0;
+    }
+    FOR_BELOW (i, order->count, TILE_AXES) {
+        const tile_axis axis = order->axes[i];
+        UNROLL
+        for (int j = 0; j < count; j++) {
+            const uint outer = mul_hi(rest[j], axis.magic);
+            const int step = rest[j] - outer * axis.extent;
+            found[j].far += step * axis.stride;
+            found[j].near += step * axis.local_stride;
+            rest[j] = outer;
         }
     }
-    return start;
+}
+
+/* Moves both arrays on to where a tile starts, along some of the loops. */
+INLINE uint follow_loops(const map_tiles *tiles, const int first, const int most, uint tile,
+                         long start[2])
+{
+    FOR_BELOW (i, min(tiles->axis_count - first, most), most) {
+        const tiling_axis axis = tiles->axes[first + i];
+        const uint outer = (mul_hi(tile, axis.magic) + tile) >> (32 - clz(axis.extent - 1));
+        const uint step = tile - outer * axis.extent;
+        UNROLL
+        for (int operand = MAP_OUT; operand <= MAP_A; operand++) {
+            start[operand] += step * axis.stride[operand];
+            if (first + i < 2 && step == axis.extent - 1)
+                start[operand] -= tiles->step_back[i][operand];
+        }
+        tile = outer;
+    }
+    return tile;
+}
+
+typedef struct {
+    global char *out, *a;
+} tile_start;
+
+INLINE tile_start locate_tile(const map_tiles *tiles, tile_start arrays, uint tile)
+{
+    enum { USUAL_AXES = 4 };
+    long start[2] = {0, 0};
+    tile = follow_loops(tiles, 0, USUAL_AXES, tile, start);
+    if (tile != 0)
+        follow_loops(tiles, USUAL_AXES, TILING_AXES - USUAL_AXES, tile, start);
+    arrays.out += start[MAP_OUT] * OUT_BYTES;
+    arrays.a += start[MAP_A] * A_BYTES;
+    return arrays;
 }
 
 #if CPU_KERNELS
@@ -53,7 +84,7 @@ INLINE void move_element(const bool reading, global void *base, long at, local s
 }
 
 /* Reads or writes a tile, a plane of its first two loops at a time. */
-INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *base, long start,
+INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *base,
                       local scalar *held)
 {
     const tile_order *order = reading ? &tiles->reading : &tiles->writing;
@@ -61,9 +92,10 @@ INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *b
     const int length = row.extent, height = order->count > 1 ? rows.extent : 1;
     const bool conjugate = tiles->conjugate;
     for (int first = 0; first < tiles->tile_size; first += length * height) {
-        const tile_position plane = locate_element(order, first);
+        tile_position plane;
+        locate_elements(order, first, 1, &plane);
         for (int i = 0; i < height; i++) {
-            long at = start + plane.far + i * rows.stride;
+            long at = plane.far + i * rows.stride;
             local scalar *near = held + plane.near + i * rows.local_stride;
             int j = 0;
             if (row.stride == 1) {
@@ -85,50 +117,52 @@ INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *b
     }
 }
 
-KERNEL permute(global void *out, long out_offset, global void *a, long a_offset, map_tiles tiles)
+INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *held)
 {
-    local scalar held[LOCAL_SIZE];
-    const long first = group_index() * tiles.rounds;
-    for (long tile = first; tile < min(first + tiles.rounds, tiles.count); tile++) {
-        const walk_position start = locate_tile(&tiles, tile);
-        move_tile(true, &tiles, a, a_offset + start.at[MAP_A], held);
-        move_tile(false, &tiles, out, out_offset + start.at[MAP_OUT], held);
+    const int first = (int)group_index() * tiles->rounds;
+    for (int tile = first; tile < min(first + tiles->rounds, tiles->count); tile++) {
+        const tile_start start = locate_tile(tiles, arrays, tile);
+        move_tile(true, tiles, start.a, held);
+        move_tile(false, tiles, start.out, held);
     }
 }
 
 #else
-/* Every tile has the same shape, so a work-item locates its elements once. */
-KERNEL permute(global void *out, long out_offset, global const void *a, long a_offset,
-               map_tiles tiles)
+/* Every tile has the same shape, so a work-item locates its elements once. Each tile's loads are
+ * under way while the one before is written. */
+INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *held)
 {
-    local scalar held[LOCAL_SIZE];
     tile_position from[PER_ITEM], to[PER_ITEM];
-    UNROLL
-    for (int j = 0; j < PER_ITEM; j++) {
-        const uint index = j * GROUP_SIZE + local_index();
-        from[j] = locate_element(&tiles.reading, index);
-        to[j] = locate_element(&tiles.writing, index);
-    }
-    const int mine = (tiles.tile_size - local_index() + GROUP_SIZE - 1) / GROUP_SIZE;
-    const long groups = (tiles.count + tiles.rounds - 1) / tiles.rounds;
-    for (long tile = group_index(); tile < tiles.count; tile += groups) {
-        const walk_position start = locate_tile(&tiles, tile);
-        scalar x[PER_ITEM];
-        UNROLL
-        for (int j = 0; j < PER_ITEM; j++)
-            if (j < mine)
-                x[j] = load_element(A_DTYPE, a, a_offset + start.at[MAP_A] + from[j].far);
+    locate_elements(&tiles->reading, local_index(), PER_ITEM, from);
+    locate_elements(&tiles->writing, local_index(), PER_ITEM, to);
+    const int mine = (tiles->tile_size - local_index() + GROUP_SIZE - 1) / GROUP_SIZE;
+    const int groups = (tiles->count + tiles->rounds - 1) / tiles->rounds;
+    int tile = (int)group_index();
+    tile_start start = locate_tile(tiles, arrays, tile);
+    scalar x[PER_ITEM];
+    FOR_BELOW (j, mine, PER_ITEM)
+        x[j] = load_element(A_DTYPE, start.a, from[j].far);
+    do {
+        FOR_BELOW (j, mine, PER_ITEM)
+            held[from[j].near] = x[j];
+        global char *const out = start.out;
+        tile += groups;
+        if (tile < tiles->count) {
+            start = locate_tile(tiles, arrays, tile);
+            FOR_BELOW (j, mine, PER_ITEM)
+                x[j] = load_element(A_DTYPE, start.a, from[j].far);
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL
-        for (int j = 0; j < PER_ITEM; j++)
-            if (j < mine)
-                held[from[j].near] = x[j];
+        FOR_BELOW (j, mine, PER_ITEM)
+            store_element(OUT_DTYPE, out, to[j].far, s_conj_if(tiles->conjugate, held[to[j].near]));
         barrier(CLK_LOCAL_MEM_FENCE);
-        UNROLL
-        for (int j = 0; j < PER_ITEM; j++)
-            if (j < mine)
-                store_element(OUT_DTYPE, out, out_offset + start.at[MAP_OUT] + to[j].far,
-                              s_conj_if(tiles.conjugate, held[to[j].near]));
-    }
+    } while (tile < tiles->count);
 }
 #endif
+
+KERNEL permute(global char *out, long out_offset, global char *a, long a_offset, map_tiles tiles)
+{
+    local scalar held[LOCAL_SIZE];
+    const tile_start arrays = {out + out_offset * OUT_BYTES, a + a_offset * A_BYTES};
+    move_tiles(&tiles, arrays, held);
+}

@@ -12,20 +12,17 @@ typedef struct {
 
 INLINE walk_position locate_slot(const reduce_pass *pass, long slot)
 {
-    return walk_locate(pass->kept, min(pass->kept_axes, REDUCE_KEPT_AXES), slot);
+    return walk_locate_counted(pass->kept, pass->kept_axes, REDUCE_KEPT_AXES, slot);
 }
 
 INLINE walk_position locate_task(const reduce_pass *pass, long task)
 {
-    return walk_locate(pass->tasks, min(pass->task_axes, REDUCE_TASK_AXES), task);
+    return walk_locate_counted(pass->tasks, pass->task_axes, REDUCE_TASK_AXES, task);
 }
 
-/* From elements as they are stored to what the operator takes. y is used by inner products. */
-INLINE values take(const reduce_pass *pass, values x, values y)
+INLINE values conjugate_if(bool conjugate, values z)
 {
-    x.im = w_mul(x.im, W(pass->conjugates >> REDUCE_A & 1 ? -1 : 1));
-    y.im = w_mul(y.im, W(pass->conjugates >> REDUCE_B & 1 ? -1 : 1));
-    return OPERATION == REDUCE_INNER ? values_mul(x, y) : x;
+    return make_values(z.re, w_mul(z.im, W(conjugate ? -1 : 1)));
 }
 
 /* Writes the first `count` lanes of the result. */
@@ -59,18 +56,18 @@ INLINE void store_result(const reduce_pass *pass, const constants *given, operan
 #include "reduce/gpu.cl"
 #endif
 
-KERNEL reduce_elements(global void *out, long out_offset, global void *a, long a_offset,
-                       global void *b, long b_offset, reduce_pass pass, constants given)
-{
-    local state scratch[GROUP_SIZE];
-    const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
-    run_pass(&pass, &given, operands, scratch, false);
-}
+#define PASS_KERNEL(name, body)                                                                   \
+    KERNEL name(global void *out, long out_offset, global void *a, long a_offset, global void *b, \
+                long b_offset, reduce_pass pass, constants given)                                 \
+    {                                                                                             \
+        local state scratch[GROUP_SIZE];                                                          \
+        const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};             \
+        body;                                                                                     \
+    }
 
-KERNEL reduce_partials(global void *out, long out_offset, global void *a, long a_offset,
-                       global void *b, long b_offset, reduce_pass pass, constants given)
-{
-    local state scratch[GROUP_SIZE];
-    const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
-    run_pass(&pass, &given, operands, scratch, true);
-}
+#if ROWS > 0
+PASS_KERNEL(reduce_elements, run_rows(&pass, &given, operands))
+#else
+PASS_KERNEL(reduce_elements, run_pass(&pass, &given, operands, scratch, false))
+PASS_KERNEL(reduce_partials, run_pass(&pass, &given, operands, scratch, true))
+#endif

@@ -30,9 +30,20 @@ INLINE walk_position walk_locate(const walk_axis *axes, const int count, long in
     return position;
 }
 
+/* For a count that is known only at run time, with short cuts for the usual ones. */
+INLINE walk_position walk_locate_counted(const walk_axis *axes, int count, const int most,
+                                         long index)
+{
+    if (count <= 1)
+        return walk_locate(axes, 1, index);
+    return count == 2 ? walk_locate(axes, 2, index) : walk_locate(axes, min(count, most), index);
+}
+
 /* The step that a flat index has reached in one loop. */
 INLINE long walk_coordinate(const walk_axis *axes, const int count, int loop, long index)
 {
+    if (count <= 1)
+        return index;
     long step = 0;
     FOR_BELOW (i, min(count, loop + 1), 16) {
         const long outer = i + 1 < count ? walk_divide(index, &axes[i]) : 0;

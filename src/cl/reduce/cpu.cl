@@ -73,12 +73,14 @@ INLINE values load_lanes(const int dtype, const reduce_pass *pass, const operand
 {
     const operand from = operands[input];
     const long stride = pass->lane_stride[input];
+    const bool conjugate = pass->conjugates >> input & 1;
     if (count >= WIDTH)
-        return stride == 1 ? load_vector(dtype, from, at) : gather(dtype, from, at, stride, WIDTH);
+        return conjugate_if(conjugate, stride == 1 ? load_vector(dtype, from, at)
+                                                   : gather(dtype, from, at, stride, WIDTH));
     const values x = stride == 1 && from.offset + at + WIDTH <= pass->span_end[input]
                          ? load_vector(dtype, from, at)
                          : gather(dtype, from, at, stride, (int)count);
-    return choose(w_words(lane_numbers()) < (words)count, x, PADDING);
+    return choose(w_words(lane_numbers()) < (words)count, conjugate_if(conjugate, x), PADDING);
 }
 
 INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
@@ -94,14 +96,12 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
             continue;
         }
         const long count = pass->lane_axis < 0 ? left : WIDTH;
-        const values x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, count);
-        const values y = OPERATION != REDUCE_INNER
-                             ? x
-                             : load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, count);
-        const values taken = take(pass, x, y);
-        block[j].re = taken.re;
+        values x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, count);
+        if (OPERATION == REDUCE_INNER)
+            x = values_mul(x, load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, count));
+        block[j].re = x.re;
         if (IS_COMPLEX)
-            block[j].im = taken.im;
+            block[j].im = x.im;
         at_a += pass->run_stride[REDUCE_A] * pass->spread;
         at_b += pass->run_stride[REDUCE_B] * pass->spread;
     }

@@ -3,20 +3,25 @@
 #define LOADS (BLOCK / CHUNK)
 
 /* The block that starts at `at`, with `left` elements of the run from there on. */
-INLINE void load_block(const int dtype, operand from, long at, long stride, int spread, int left,
-                       values *block)
+INLINE void load_input(const int dtype, const reduce_pass *pass, const operand *operands,
+                       const int input, long at, int left, values *block)
 {
+    const operand from = operands[input];
+    const long step = pass->run_stride[input] * pass->spread;
+    const bool conjugate = pass->conjugates >> input & 1;
+    /* Conjugating must not change the padding. */
+    const scalar padding = s_conj_if(conjugate, s_make(PADDING.re, PADDING.im));
     at += from.offset;
     UNROLL
-    for (int i = 0; i < LOADS; i++, at += stride * spread) {
+    for (int i = 0; i < LOADS; i++, at += step) {
         union {
             uint4 bits;
             scalar element[CHUNK];
         } chunk;
         UNROLL
         for (int k = 0; k < CHUNK; k++)
-            chunk.element[k] = s_make(PADDING.re, PADDING.im);
-        if (i * spread < left) {
+            chunk.element[k] = padding;
+        if (i * pass->spread < left) {
             if (CHUNK > 1)
                 chunk.bits = *(global const uint4 *)((global const scalar *)from.base + at);
             else
@@ -24,26 +29,62 @@ INLINE void load_block(const int dtype, operand from, long at, long stride, int 
         }
         UNROLL
         for (int k = 0; k < CHUNK; k++)
-            block[i * CHUNK + k] = make_values(s_real(chunk.element[k]), s_imag(chunk.element[k]));
+            block[i * CHUNK + k] = conjugate_if(
+                conjugate, make_values(s_real(chunk.element[k]), s_imag(chunk.element[k])));
     }
 }
 
+INLINE void load_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
+                       int left, values *block)
+{
+    load_input(A_DTYPE, pass, operands, REDUCE_A, at_a, left, block);
+#if OPERATION == REDUCE_INNER
+    values others[BLOCK];
+    load_input(B_DTYPE, pass, operands, REDUCE_B, at_b, left, others);
+    UNROLL
+    for (int j = 0; j < BLOCK; j++)
+        block[j] = values_mul(block[j], others[j]);
+#endif
+}
+
+#if ROWS > 0
+/* Where one block holds all of an output's elements, a work-item loads the blocks of ROWS slots
+ * together, to keep as many loads in flight as longer rows do. */
+INLINE void run_rows(const reduce_pass *pass, const constants *given, const operand *operands)
+{
+    const long first = group_index() * (GROUP_SIZE * ROWS) + local_index();
+    values blocks[ROWS][BLOCK];
+    long targets[ROWS];
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+        const long slot = first + i * GROUP_SIZE;
+        const walk_position start = locate_slot(pass, slot);
+        targets[i] = start.at[REDUCE_OUT];
+        load_block(pass, operands, start.at[REDUCE_A], start.at[REDUCE_B],
+                   slot < pass->slot_count ? (int)pass->run_extent : 0, blocks[i]);
+    }
+    const block_indices indices = {0, pass->run_stride[REDUCE_B]};
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+        const state s = absorb(identity(), blocks[i], indices, given);
+        if (first + i * GROUP_SIZE < pass->slot_count)
+            store_result(pass, given, operands[REDUCE_OUT], targets[i], s, 1);
+    }
+}
+
+#else
+/* The low bits of a task choose among neighbouring blocks, whose loads interleave. */
 INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
                          walk_position slot, long task, state s)
 {
-    const walk_position start = locate_task(pass, task);
-    const int left = (int)min(pass->run_extent - start.at[REDUCE_ALONG], (long)INT_MAX);
-    values block[BLOCK], others[BLOCK];
-    load_block(A_DTYPE, operands[REDUCE_A], slot.at[REDUCE_A] + start.at[REDUCE_A],
-               pass->run_stride[REDUCE_A], pass->spread, left, block);
-    if (OPERATION == REDUCE_INNER)
-        load_block(B_DTYPE, operands[REDUCE_B], slot.at[REDUCE_B] + start.at[REDUCE_B],
-                   pass->run_stride[REDUCE_B], pass->spread, left, others);
-    UNROLL
-    for (int j = 0; j < BLOCK; j++)
-        if (j / CHUNK * pass->spread < left)
-            block[j] = take(pass, block[j], OPERATION == REDUCE_INNER ? others[j] : block[j]);
-    const block_indices indices = {start.at[REDUCE_B], pass->run_stride[REDUCE_B] * pass->spread};
+    const walk_position piece = locate_task(pass, task >> pass->neighbour_bits);
+    const int along = ((int)task & ((1 << pass->neighbour_bits) - 1)) * CHUNK;
+    const long at_a = piece.at[REDUCE_A] + along * pass->run_stride[REDUCE_A];
+    const long at_b = piece.at[REDUCE_B] + along * pass->run_stride[REDUCE_B];
+    const int left = (int)min(pass->run_extent - piece.at[REDUCE_ALONG], (long)INT_MAX) - along;
+    values block[BLOCK];
+    load_block(pass, operands, slot.at[REDUCE_A] + at_a, slot.at[REDUCE_B] + at_b, left, block);
+    const block_indices indices = {at_b, pass->run_stride[REDUCE_B] * pass->spread};
     return absorb(s, block, indices, given);
 }
 
@@ -51,11 +92,11 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
 INLINE state merge_teams(const reduce_pass *pass, const constants *given, local state *scratch)
 {
     const int me = local_index();
-    for (int members = pass->team / 2; members > 0; members /= 2) {
-        const int gap = members * pass->tile_slots;
+    for (int members = pass->team; members > 1; members = (members + 1) / 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < gap)
-            scratch[me] = merge(scratch[me], scratch[me + gap], given);
+        if (me < members / 2 * pass->tile_slots)
+            scratch[me] =
+                merge(scratch[me], scratch[me + (members + 1) / 2 * pass->tile_slots], given);
     }
     return me < pass->tile_slots ? scratch[me] : identity();
 }
@@ -65,9 +106,8 @@ INLINE void run_pass(const reduce_pass *pass, const constants *given, const oper
 {
     const long split = pass->splits == 1 ? 0 : group_index() / pass->tiles;
     const long first_slot = (group_index() - split * pass->tiles) * pass->tile_slots;
-    const uint me = local_index(), row = me / pass->near;
-    const int member = row & (pass->team - 1);
-    const int seat = (row >> (31 - clz(pass->team))) * pass->near + me - row * pass->near;
+    const uint me = local_index(), row = me / pass->near, rank = row / pass->team;
+    const int member = row - rank * pass->team, seat = me - (row - rank) * pass->near;
 
     state s = identity();
     if (seat < pass->tile_slots && first_slot + seat < pass->slot_count) {
@@ -86,11 +126,12 @@ INLINE void run_pass(const reduce_pass *pass, const constants *given, const oper
     }
 
     const long slot = first_slot + me;
-    if (me >= pass->tile_slots || slot >= pass->slot_count)
-        return;
-    if (pass->splits > 1)
-        ((global state *)operands[REDUCE_OUT].base)[slot * pass->splits + split] = s;
-    else
-        store_result(pass, given, operands[REDUCE_OUT], locate_slot(pass, slot).at[REDUCE_OUT], s,
-                     1);
+    if (me < pass->tile_slots && slot < pass->slot_count) {
+        if (pass->splits > 1)
+            ((global state *)operands[REDUCE_OUT].base)[slot * pass->splits + split] = s;
+        else
+            store_result(pass, given, operands[REDUCE_OUT], locate_slot(pass, slot).at[REDUCE_OUT],
+                         s, 1);
+    }
 }
+#endif

@@ -20,7 +20,7 @@ typedef struct map_tasks {
 } map_tasks;
 
 #define TILE_AXES 12
-#define TILING_AXES 10
+#define TILING_AXES 22
 
 /* One loop within a tile. For an index n in a tile, n / extent is mul_hi(n, magic). */
 typedef struct tile_axis {
@@ -33,17 +33,21 @@ typedef struct tile_order {
     int32_t count;
 } tile_order;
 
-/* A permuting copy, in tiles that are read in the input's order and written in the output's. Up to
- * two loops are cut by the tiles' edges. The last tile of such a loop steps back to fit, and so
- * writes some elements again. */
+/* One loop from tile to tile. For n < 2^31, n / extent is (mul_hi(n, magic) + n) >> shift, with
+ * shift = ceil(log2 extent). */
+typedef struct tiling_axis {
+    uint32_t extent, magic;
+    int64_t stride[2];
+} tiling_axis;
+
+/* A permuting copy, in tiles that are read in the input's order and written in the output's. The
+ * last tile of each of the first two loops may step back to fit, and so write some elements again.
+ */
 typedef struct map_tiles {
     tile_order reading, writing;
-    /* From tile to tile. Each half of operand 2 counts the tiles of one cut loop. */
-    walk_axis axes[TILING_AXES];
-    int64_t count;
-    walk_steps step_back[2]; /* for each cut loop, in the output and the input */
-    uint32_t last[2];
-    int32_t tile_size, axis_count, rounds, conjugate;
+    tiling_axis axes[TILING_AXES];
+    int64_t step_back[2][2];
+    int32_t count, tile_size, axis_count, rounds, conjugate;
 } map_tiles;
 
 #endif

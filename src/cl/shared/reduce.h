@@ -29,8 +29,9 @@ typedef struct reduce_pass {
     int32_t spread;     /* the distance along the run from one load of a block to the next */
     int32_t tile_slots; /* the slots in a tile */
 
-    /* On a GPU, `team` work-items share a slot. They lie `near` apart in the group. */
-    int32_t team, near;
+    /* On a GPU, `team` work-items share a slot. They lie `near` apart in the group. Each step of
+     * the walk of tasks stands for 2^neighbour_bits of them. */
+    int32_t team, near, neighbour_bits;
 
     /* On a CPU, a group does `rounds` tiles. The lanes lie along the run if `lane_axis` is -1, and
      * otherwise along that kept axis, whose last vector steps back by `lane_excess` to fit. */

@@ -10,7 +10,6 @@ typedef struct map_work {
     ocla_array arrays[WALK_OPERANDS];
     ocla_dtype working;
     map_loops nest;
-    walk beyond; /* the loops for which a kernel has no room */
 } map_work;
 
 /* A plain copy moves the widest integers that it can, which keeps every bit and needs no fp64. */
@@ -34,28 +33,15 @@ static void move_as_bits(map_work *work)
     work->working = dtype_widened(dtype_of_bits(bytes));
 }
 
-/* Launches once for each step of the loops beyond the kernel's. The arguments point at the arrays.
- */
-static ocla_status launch_steps(call_scope *call, map_work *work, const device_kernel *kernel,
-                                int64_t groups, const kernel_argument *arguments)
-{
-    for (int64_t step = 0; step < walk_size(&work->beyond); step++) {
-        int64_t moves[WALK_OPERANDS] = {0};
-        walk_locate(&work->beyond, step, moves);
-        for (int i = 0; i < WALK_OPERANDS; i++)
-            work->arrays[i].offset = work->nest.offsets[i] + moves[i];
-        TRY(launch_prepared(call, kernel, groups, arguments));
-    }
-    return OCLA_OK;
-}
-
 static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *work)
 {
     const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A],
                      *b = &work->arrays[MAP_B];
-    const int block = map_block_size(call->traits, work->working);
+    const int block = map_block_size(call->traits, work->working,
+                                     MAP_INPUTS(job->operation) * dtype_bytes(a->dtype));
+    walk beyond; /* the loops for which a kernel has no room */
     map_tasks tasks;
-    walk_split(&work->nest.loops, WALK_KERNEL_AXES, &work->beyond);
+    walk_split(&work->nest.loops, WALK_KERNEL_AXES, &beyond);
     map_plan_tasks(call->traits, block, &work->nest.loops, &tasks);
     tasks.conjugates = out->conjugate << MAP_OUT | a->conjugate << MAP_A | b->conjugate << MAP_B;
     walk_axis axes[WALK_KERNEL_AXES] = {0};
@@ -71,10 +57,19 @@ static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     const size_t scalar_bytes = ocla_dtype_size(work->working);
-    return launch_steps(
-        call, work, &kernel, divide_up(tasks.count, (int64_t)kernel.group_size * tasks.rounds),
-        ARGUMENTS(WRITES(out), READS(a), READS(b), BYTES(axes, (size_t)room * sizeof axes[0]),
-                  VALUE(tasks), BYTES(&job->alpha, scalar_bytes), BYTES(&job->beta, scalar_bytes)));
+    const int64_t groups = divide_up(tasks.count, (int64_t)kernel.group_size * tasks.rounds);
+    for (int64_t step = 0; step < walk_size(&beyond); step++) {
+        int64_t moves[WALK_OPERANDS] = {0};
+        walk_locate(&beyond, step, moves);
+        for (int i = 0; i < WALK_OPERANDS; i++)
+            work->arrays[i].offset = work->nest.offsets[i] + moves[i];
+        TRY(launch_prepared(call, &kernel, groups,
+                            ARGUMENTS(WRITES(out), READS(a), READS(b),
+                                      BYTES(axes, (size_t)room * sizeof axes[0]), VALUE(tasks),
+                                      BYTES(&job->alpha, scalar_bytes),
+                                      BYTES(&job->beta, scalar_bytes))));
+    }
+    return OCLA_OK;
 }
 
 static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *work)
@@ -91,12 +86,14 @@ static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     map_tiles tiles;
-    if (!map_plan_tiles(call->traits, &work->nest.loops, (int64_t)share * kernel.group_size, &tiles,
-                        &work->beyond))
+    if (!map_plan_tiles(call->traits, &work->nest.loops, (int64_t)share * kernel.group_size,
+                        &tiles))
         return launch_tasks(call, job, work);
     tiles.conjugate = a->conjugate != out->conjugate;
-    return launch_steps(call, work, &kernel, divide_up(tiles.count, tiles.rounds),
-                        ARGUMENTS(WRITES(out), READS(a), VALUE(tiles)));
+    for (int i = 0; i < WALK_OPERANDS; i++)
+        work->arrays[i].offset = work->nest.offsets[i];
+    return launch_prepared(call, &kernel, divide_up(tiles.count, tiles.rounds),
+                           ARGUMENTS(WRITES(out), READS(a), VALUE(tiles)));
 }
 
 ocla_status launch_map(call_scope *call, const map_job *job)

@@ -65,7 +65,8 @@ static kernel_spec make_spec(const call_scope *call, const reduce_job *job, redu
                                      {"OUT_DTYPE", job->out->dtype},
                                      {"WIDTH", form.width},
                                      {"BLOCK", form.block},
-                                     {"CHUNK", form.chunk}}};
+                                     {"CHUNK", form.chunk},
+                                     {"ROWS", form.rows}}};
 }
 
 static int64_t span_end(const ocla_array *a)
@@ -89,7 +90,7 @@ ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops 
 
     const bool plain =
         a.dtype == job->working && b.dtype == job->working && !REDUCE_GIVES_INDEX(job->operation);
-    const reduce_form form = reduce_choose_form(call->traits, loops, job->working, plain);
+    const reduce_form form = reduce_choose_form(call->traits, loops, a.dtype, job->working, plain);
     kernel_spec spec = make_spec(call, job, form);
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));

@@ -9,7 +9,7 @@ enum {
     CPU_BLOCK_BYTES = 1024,
     CPU_SHORT_RUN = 16,           /* a shorter inner loop is not worth a task */
     CPU_GROUP_ELEMENTS = 1 << 15, /* the work that repays starting a group */
-    GPU_BLOCK_BYTES = 32,         /* enough loads in flight to hide their latency */
+    GPU_BLOCK_BYTES = 64,         /* enough loads in flight to hide their latency */
 };
 
 void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array *b,
@@ -49,13 +49,13 @@ bool map_pair_elements(map_loops *made)
     return true;
 }
 
-int map_block_size(const device_traits *traits, ocla_dtype working)
+int map_block_size(const device_traits *traits, ocla_dtype working, int64_t loaded_bytes)
 {
     if (traits->cpu_kernels)
         return CPU_BLOCK_BYTES / (int)dtype_bytes(working);
-    return traits->soft_f64 && dtype_is_double(working)
-               ? 1
-               : GPU_BLOCK_BYTES / (int)dtype_bytes(working);
+    if (traits->soft_f64 && dtype_is_double(working))
+        return 1;
+    return (int)power_of_two_below(GPU_BLOCK_BYTES / max64(loaded_bytes, dtype_bytes(working)));
 }
 
 /* The outermost loop that fills its blocks well, so that work-items stay neighbours in the inner

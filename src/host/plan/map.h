@@ -17,8 +17,8 @@ void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array
 /* For a copy of bits: makes one element of each two neighbours, if all pairs are aligned. */
 bool map_pair_elements(map_loops *made);
 
-/* The elements of a task. */
-int map_block_size(const device_traits *traits, ocla_dtype working);
+/* The elements of a task, where each takes `loaded_bytes` of the inputs. */
+int map_block_size(const device_traits *traits, ocla_dtype working, int64_t loaded_bytes);
 /* Turns the loops over elements into loops over tasks. */
 void map_plan_tasks(const device_traits *traits, int block, walk *loops, map_tasks *tasks);
 
@@ -26,9 +26,8 @@ void map_plan_tasks(const device_traits *traits, int block, walk *loops, map_tas
 bool map_wants_tiles(const walk *loops, int operand, int64_t element_bytes);
 /* The elements of a tile that one work-item can move. */
 int map_tile_share(const device_traits *traits, ocla_dtype working);
-/* Plans tiles of at most `capacity` elements, and leaves in `beyond` the loops for the host to step
- * through. False if a tile would span too much of an array. */
+/* Plans tiles of at most `capacity` elements. False if they are beyond a kernel's 32-bit counts. */
 bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
-                    map_tiles *tiles, walk *beyond);
+                    map_tiles *tiles);
 
 #endif

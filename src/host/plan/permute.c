@@ -146,46 +146,52 @@ static bool list_axes(const tile_draft *tile, int operand, const int64_t *local_
     return reach <= INT32_MAX;
 }
 
-/* The loops from tile to tile. A cut loop goes first, where a kernel is sure to take it. */
-static bool list_tiling(const tile_draft *tile, map_tiles *tiles, walk *tiling)
+static tiling_axis encode_tiling_axis(walk_axis axis)
 {
-    int cuts = 0;
-    tiling->count = 0;
+    const int64_t excess = power_of_two_above(axis.extent) - axis.extent;
+    return (tiling_axis){(uint32_t)axis.extent,
+                         (uint32_t)((excess << 32) / axis.extent + 1),
+                         {axis.stride[MAP_OUT], axis.stride[MAP_A]}};
+}
+
+/* The loops from tile to tile. Those that the tiles do not divide, of which there are at most two,
+ * go first. */
+static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
+{
+    int ragged = 0;
+    walk tiling;
+    tiling.count = 0;
     for (int i = 0; i < tile->loops->count; i++) {
         const walk_axis *whole = &tile->loops->axes[i];
         const int64_t pieces = divide_up(whole->extent, tile->extents[i]);
         const int64_t excess = pieces * tile->extents[i] - whole->extent;
-        walk_axis axis = walk_coarsen(*whole, pieces, tile->extents[i]);
-        axis.stride[2] = excess > 0 ? INT64_C(1) << 32 * cuts : 0;
-        if (excess > 0) {
-            if (pieces > INT32_MAX)
-                return false;
-            tiles->last[cuts] = (uint32_t)(pieces - 1);
-            tiles->step_back[cuts].of[MAP_OUT] = excess * whole->stride[MAP_OUT];
-            tiles->step_back[cuts++].of[MAP_A] = excess * whole->stride[MAP_A];
-        }
+        for (int operand = MAP_OUT; excess > 0 && operand <= MAP_A; operand++)
+            tiles->step_back[ragged][operand] = excess * whole->stride[operand];
         if (pieces > 1)
-            walk_insert(tiling, excess > 0 ? cuts - 1 : tiling->count, axis);
+            walk_insert(&tiling, excess > 0 ? ragged++ : tiling.count,
+                        walk_coarsen(*whole, pieces, tile->extents[i]));
     }
+    if (tiling.count > TILING_AXES || walk_size(&tiling) > INT32_MAX / 2)
+        return false;
+    for (int i = 0; i < tiling.count; i++)
+        tiles->axes[i] = encode_tiling_axis(tiling.axes[i]);
+    tiles->axis_count = tiling.count;
+    tiles->count = (int32_t)walk_size(&tiling);
     return true;
 }
 
 bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
-                    map_tiles *tiles, walk *beyond)
+                    map_tiles *tiles)
 {
     tile_draft tile;
     shape_tile(loops, capacity, &tile);
     int64_t local_strides[OCLA_MAX_RANK + 1];
     lay_out_locally(&tile, local_strides);
     *tiles = (map_tiles){.tile_size = (int32_t)tile.size};
-    walk tiling;
     if (!list_axes(&tile, MAP_A, local_strides, traits->cpu_kernels, &tiles->reading) ||
         !list_axes(&tile, MAP_OUT, local_strides, traits->cpu_kernels, &tiles->writing) ||
-        !list_tiling(&tile, tiles, &tiling))
+        !list_tiling(&tile, tiles))
         return false;
-    walk_split(&tiling, TILING_AXES, beyond);
-    tiles->axis_count = walk_encode_unpadded(&tiling, tiles->axes);
-    tiles->count = walk_size(&tiling);
     tiles->rounds =
         (int32_t)clamp64(tiles->count / (16 * (int64_t)traits->compute_units), 1, GPU_ROUNDS);
     return true;

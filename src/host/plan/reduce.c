@@ -13,13 +13,16 @@ enum {
     CPU_GROUP_ELEMENTS = 1 << 16, /* the work that repays starting a group */
     CPU_LONG_ROW = 8,             /* the vectors in a row that repay merging its lanes */
 
-    GPU_BLOCK = 8,
+    GPU_LARGE = 1 << 18, /* fewer elements than this do not repay compiling a kernel to suit them */
+    GPU_BLOCK_BYTES = 64, /* enough loads in flight to hide their latency */
+    GPU_ROWS_BYTES = 64,
     GPU_CHUNK_BYTES = 16,
-    GPU_NEAR = 64,         /* the most neighbouring outputs in a row of a group */
+    GPU_NEAR = 64,         /* the neighbouring outputs in a row of a group, where there are many */
     GPU_UNIT_ITEMS = 1024, /* the work-items that keep a compute unit busy */
-    GPU_TEAM_TASKS = 4,    /* the tasks of a work-item that repay merging in a team */
+    GPU_TEAM_TASKS = 2,    /* the tasks of a work-item that repay merging in a team */
     GPU_FEW_TASKS = 4,     /* those that repay merging in a further pass */
-    GPU_USUAL_TASKS = 32,  /* more would leave the last groups running alone */
+    GPU_USUAL_TASKS = 16,  /* more would leave the last groups running alone */
+    GPU_MANY_WAVES = 8,
 };
 
 void reduce_make_loops(const ocla_array *a, const ocla_array *b, const ocla_array *out,
@@ -61,10 +64,10 @@ bool reduce_loops_fit(const reduce_loops *loops)
 }
 
 /* Whether the inputs can be read as aligned chunks along the innermost reduced loop. */
-static bool takes_chunks(const reduce_loops *loops, int64_t chunk)
+static bool takes_chunks(const reduce_loops *loops, int64_t chunk, int64_t block)
 {
     const walk_axis *run = &loops->reduced.axes[0];
-    if (loops->reduced.count == 0 || run->stride[REDUCE_A] != 1 ||
+    if (loops->reduced.count == 0 || 2 * run->extent <= block || run->stride[REDUCE_A] != 1 ||
         (run->stride[REDUCE_B] != 1 && !loops->single))
         return false;
     int64_t all = run->extent | loops->offsets[REDUCE_A] | loops->offsets[REDUCE_B];
@@ -76,14 +79,27 @@ static bool takes_chunks(const reduce_loops *loops, int64_t chunk)
 }
 
 reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops,
-                               ocla_dtype working, bool plain)
+                               ocla_dtype stored, ocla_dtype working, bool plain)
 {
-    if (traits->soft_f64 && dtype_is_double(working))
-        return (reduce_form){.width = 1, .block = 4, .chunk = 1};
-    if (traits->cpu_kernels)
-        return (reduce_form){traits->vector_bytes / (int)dtype_bytes(dtype_real(working)), 8, 1};
-    const int chunk = (int)max64(GPU_CHUNK_BYTES / dtype_bytes(working), 1);
-    return (reduce_form){1, GPU_BLOCK, plain && takes_chunks(loops, chunk) ? chunk : 1};
+    reduce_form form = {.width = 1, .block = 8, .chunk = 1};
+    const int64_t length = walk_size(&loops->reduced), bytes = dtype_bytes(stored);
+    if (traits->soft_f64 && dtype_is_double(working)) {
+        form.block = 4;
+    } else if (traits->cpu_kernels) {
+        form.width = traits->vector_bytes / (int)dtype_bytes(dtype_real(working));
+    } else if (length * walk_size(&loops->kept) >= GPU_LARGE) {
+        const int64_t most = clamp64(GPU_BLOCK_BYTES / bytes, 4, 128 / dtype_bytes(working));
+        const int64_t run = loops->reduced.count == 0
+                                ? 1
+                                : loops->reduced.axes[walk_find_long(&loops->reduced, most)].extent;
+        const int64_t chunk = max64(GPU_CHUNK_BYTES / bytes, 1);
+        form.block = (int)clamp64(power_of_two_above(run), 4, most);
+        form.chunk = plain && takes_chunks(loops, chunk, form.block) ? (int)chunk : 1;
+        form.rows = loops->reduced.count <= 1 && length <= form.block
+                        ? (int)clamp64(GPU_ROWS_BYTES / (form.block * bytes), 1, 4)
+                        : 0;
+    }
+    return form;
 }
 
 /* Whether neighbours in memory belong to different outputs. */
@@ -96,22 +112,22 @@ static bool outputs_interleave(const reduce_loops *loops)
     return kept != 0 && (reduced == 0 || kept < reduced);
 }
 
-/* Puts the run back as the loops that reach each block: `starts` neighbouring blocks, whose loads
- * interleave, and then the pieces that each such set covers. */
-static void cut_run(walk *reduced, int place, walk_axis run, int64_t starts, int64_t load,
+/* Puts the run back as a loop over pieces. A piece is `neighbours` blocks whose loads, of `load`
+ * elements each, interleave. */
+static void cut_run(walk *reduced, int place, walk_axis run, int64_t neighbours, int64_t load,
                     int64_t block, reduce_pass *pass)
 {
     run.stride[REDUCE_ALONG] = 1;
-    const int64_t pieces = divide_up(run.extent, starts * block);
+    const int64_t pieces = divide_up(run.extent, neighbours * block);
     if (pieces != 1)
-        walk_insert(reduced, place, walk_coarsen(run, pieces, starts * block));
-    if (starts != 1)
-        walk_insert(reduced, place, walk_coarsen(run, starts, load));
-    pass->spread = (int32_t)(starts * load);
+        walk_insert(reduced, place, walk_coarsen(run, pieces, neighbours * block));
+    while (1 << pass->neighbour_bits < neighbours)
+        pass->neighbour_bits++;
+    pass->spread = (int32_t)(neighbours * load);
     pass->run_extent = run.extent;
     pass->run_stride[REDUCE_A] = run.stride[REDUCE_A];
     pass->run_stride[REDUCE_B] = run.stride[REDUCE_B];
-    pass->task_count = walk_size(reduced);
+    pass->task_count = walk_size(reduced) * neighbours;
 }
 
 /* Shares the tasks among about `wanted` splits, or more if a state would get too many. */
@@ -168,12 +184,14 @@ static void plan_on_cpu(const device_traits *traits, reduce_form form, reduce_lo
 static void form_teams(const device_traits *traits, int group_size, int64_t tasks,
                        reduce_pass *pass)
 {
-    const int64_t to_fill = (int64_t)traits->compute_units * GPU_UNIT_ITEMS / pass->slot_count;
     const int64_t to_coalesce = min64(32 / pass->near, tasks / GPU_TEAM_TASKS);
-    const int64_t wanted =
-        max64(max64(to_coalesce, tasks / GPU_USUAL_TASKS), min64(to_fill, 2 * tasks - 1));
-    pass->team = (int32_t)power_of_two_below(clamp64(wanted, 1, group_size / pass->near));
-    pass->tile_slots = group_size / (pass->near * pass->team) * pass->near;
+    const int64_t to_fill =
+        min64((int64_t)traits->compute_units * GPU_UNIT_ITEMS / pass->slot_count, 2 * tasks - 1);
+    const int64_t wanted = max64(max64(to_coalesce, to_fill), max64(tasks / GPU_USUAL_TASKS, 1));
+    const int64_t most = group_size / pass->near,
+                  ranks = most / min64(power_of_two_below(wanted), most);
+    pass->team = (int32_t)(most / ranks);
+    pass->tile_slots = (int32_t)ranks * pass->near;
     pass->tiles = divide_up(pass->slot_count, pass->tile_slots);
 }
 
@@ -183,25 +201,29 @@ static void plan_on_gpu(const device_traits *traits, int group_size, reduce_form
     pass->slot_count = walk_size(&loops->kept);
     if (outputs_interleave(loops)) {
         const int64_t inner = loops->kept.axes[0].extent;
-        pass->near = (int32_t)min64(inner <= GPU_NEAR ? inner : GPU_NEAR, group_size);
+        pass->near = (int32_t)min64(inner < 2 * GPU_NEAR ? inner : GPU_NEAR, group_size);
     }
     const int place = form.chunk > 1 ? 0 : walk_find_long(&loops->reduced, form.block);
     const walk_axis run = walk_remove(&loops->reduced, place);
     const int64_t blocks = divide_up(run.extent, form.block);
-    form_teams(traits, group_size, blocks * walk_size(&loops->reduced), pass);
-    int64_t starts = pass->team;
+    if (form.rows > 0)
+        pass->tiles = divide_up(pass->slot_count, (int64_t)group_size * form.rows);
+    else
+        form_teams(traits, group_size, blocks * walk_size(&loops->reduced), pass);
+    int64_t along_run = pass->team;
     for (int i = 0; i < place; i++)
-        starts = divide_up(starts, loops->reduced.axes[i].extent);
-    cut_run(&loops->reduced, place, run, clamp64(blocks, 1, starts), form.chunk, form.block, pass);
+        along_run = divide_up(along_run, loops->reduced.axes[i].extent);
+    const int64_t neighbours = min64(power_of_two_above(blocks), power_of_two_below(along_run));
+    cut_run(&loops->reduced, place, run, neighbours, form.chunk, form.block, pass);
 
+    /* A further launch costs more than a few turns do, and many waves of groups need no help. */
     const int64_t turns = divide_up(pass->task_count, pass->team);
-    const int64_t to_fill =
-        (int64_t)traits->compute_units * GPU_UNIT_ITEMS / group_size / pass->tiles;
-    /* A second launch costs more than a few turns do. */
-    split_tasks(turns <= 2 * GPU_FEW_TASKS ? 1
-                                           : max64(min64(to_fill, turns / GPU_FEW_TASKS),
-                                                   to_fill * 16 >= 1 ? turns / GPU_USUAL_TASKS : 1),
-                pass);
+    const int64_t wave = (int64_t)traits->compute_units * GPU_UNIT_ITEMS / group_size;
+    const bool whole = turns <= 2 * GPU_FEW_TASKS || pass->tiles >= GPU_MANY_WAVES * wave;
+    split_tasks(
+        whole ? 1
+              : max64(min64(wave / pass->tiles, turns / GPU_FEW_TASKS), turns / GPU_USUAL_TASKS),
+        pass);
 }
 
 void reduce_plan_elements(const device_traits *traits, int group_size, reduce_form form,

@@ -18,6 +18,7 @@ typedef struct reduce_form {
     int width; /* lanes */
     int block; /* elements that a lane absorbs at once */
     int chunk; /* neighbours that a GPU's work-item loads at once */
+    int rows;  /* the outputs of a GPU's work-item if each is a single block, or else 0 */
 } reduce_form;
 
 /* `b` is NULL for one input. `out` has a's rank. With `indexed`, operand B counts the index. */
@@ -28,7 +29,7 @@ bool reduce_loops_fit(const reduce_loops *loops);
 
 /* `plain` says that the inputs are stored in the working dtype, and that no index is wanted. */
 reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops,
-                               ocla_dtype working, bool plain);
+                               ocla_dtype stored, ocla_dtype working, bool plain);
 
 /* Plans the pass over the elements, for groups of the size that the kernel got. It uses up the
  * loops, of which there is at least one output. */
