@@ -112,12 +112,13 @@ KERNEL map(global void *out, long out_offset, global const void *a, long a_offse
            global const void *b, long b_offset, map_walk walk, map_tasks tasks, scalar alpha,
            scalar beta)
 {
-    const int axes = min(tasks.axis_count, AXES), rounds = CPU_KERNELS ? tasks.rounds : 1;
+    const int axes = tasks.axis_count, rounds = CPU_KERNELS ? tasks.rounds : 1;
     const long first = item_index() * rounds;
     for (long task = first; task < min(first + rounds, tasks.count); task++) {
         const walk_position p = walk_locate_counted(walk.axes, axes, AXES, task);
-        const long left = tasks.run_extent -
-                          walk_coordinate(walk.axes, axes, tasks.run_axis, task) * tasks.block_step;
+        const long left =
+            tasks.run_extent -
+            walk_coordinate(walk.axes, axes, AXES, tasks.run_axis, task) * tasks.block_step;
         int count = (int)min(left, (long)BLOCK);
         if (!CPU_KERNELS) /* the blocks interleave, so some lack their last few elements */
             for (count = BLOCK; (count - 1) * tasks.spread >= left;)

@@ -114,8 +114,8 @@ INLINE walk_position locate_lanes(const reduce_pass *pass, long slot)
 {
     walk_position start = locate_slot(pass, slot);
     if (pass->lane_excess > 0 &&
-        walk_coordinate(pass->kept, min(pass->kept_axes, REDUCE_KEPT_AXES), pass->lane_axis,
-                        slot) == pass->kept[pass->lane_axis].extent - 1)
+        walk_coordinate(pass->kept, pass->kept_axes, REDUCE_KEPT_AXES, pass->lane_axis, slot) ==
+            pass->kept[pass->lane_axis].extent - 1)
         for (int i = 0; i < WALK_OPERANDS; i++)
             start.at[i] -= pass->lane_excess * pass->lane_stride[i];
     return start;

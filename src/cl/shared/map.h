@@ -47,7 +47,8 @@ typedef struct map_tiles {
     tile_order reading, writing;
     tiling_axis axes[TILING_AXES];
     int64_t step_back[2][2];
-    int32_t count, tile_size, axis_count, rounds, conjugate;
+    int64_t conjugate;
+    int32_t count, tile_size, axis_count, rounds;
 } map_tiles;
 
 #endif

@@ -25,6 +25,7 @@ typedef struct reduce_pass {
     int64_t run_extent, run_stride[2];
     int64_t lane_stride[WALK_OPERANDS];
     int64_t span_end[2]; /* where each input ends in its buffer */
+    int64_t conjugates;  /* a bit for each operand */
     int32_t kept_axes, task_axes;
     int32_t spread;     /* the distance along the run from one load of a block to the next */
     int32_t tile_slots; /* the slots in a tile */
@@ -37,7 +38,6 @@ typedef struct reduce_pass {
      * otherwise along that kept axis, whose last vector steps back by `lane_excess` to fit. */
     int32_t rounds, lane_axis, lane_excess;
 
-    int32_t conjugates; /* a bit for each operand */
 } reduce_pass;
 
 #endif

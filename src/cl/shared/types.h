@@ -1,4 +1,5 @@
-/* Headers in this folder are read by both the host and the kernels. */
+/* Headers in this folder are read by both the host and the kernels. A struct that is passed to a
+ * kernel must have no padding at its end, which Mesa leaves out of its size. */
 #ifndef SHARED_TYPES_H
 #define SHARED_TYPES_H
 
