@@ -75,17 +75,27 @@ INLINE void load_block(const int dtype, global const void *base, long at, long s
     for (; dtype == F16 && stride == 1 && count >= 8; count -= 8, at += 8, x += 8)
         vstore8(vload_half8(0, (global const half *)base + at), 0, x);
 #endif
-    if (CPU_KERNELS && stride == 1) {
-        FOR_BELOW (j, count, BLOCK)
+#if CPU_KERNELS
+    if (stride == 1) {
+        for (int j = 0; j < count; j++)
             x[j] = s_conj_if(conjugate, load_element(dtype, base, at + j));
-    } else if (CPU_KERNELS && stride == 0) {
+    } else if (stride == 0) {
         const scalar same = s_conj_if(conjugate, load_element(dtype, base, at));
-        FOR_BELOW (j, count, BLOCK)
+        for (int j = 0; j < count; j++)
             x[j] = same;
     } else {
-        FOR_BELOW (j, count, BLOCK)
+        for (int j = 0; j < count; j++)
             x[j] = s_conj_if(conjugate, load_element(dtype, base, at + j * stride));
     }
+#else
+    stored_bits stored[BLOCK];
+    UNROLL
+    for (int j = 0; j < BLOCK; j++, at += stride)
+        stored[j] = fetch_elements(dtype, base, at, 1, j < count);
+    UNROLL
+    for (int j = 0; j < BLOCK; j++)
+        x[j] = s_conj_if(conjugate, load_private_element(dtype, &stored[j], 0));
+#endif
 }
 
 INLINE void store_block(global void *base, long at, long stride, bool conjugate, int count,

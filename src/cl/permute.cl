@@ -4,6 +4,9 @@
 #include "common/storage.cl"
 #include "shared/map.h"
 
+#define A_BYTES DTYPE_BYTES(A_DTYPE)
+#define OUT_BYTES DTYPE_BYTES(OUT_DTYPE)
+
 /* Padding adds at most an eighth. */
 #define LOCAL_SIZE (PER_ITEM * GROUP_SIZE * 9 / 8)
 
@@ -47,7 +50,7 @@ INLINE uint follow_loops(const map_tiles *tiles, const int first, const int most
         for (int operand = MAP_OUT; operand <= MAP_A; operand++) {
             start[operand] += step * axis.stride[operand];
             if (first + i < 2 && step == axis.extent - 1)
-                start[operand] -= tiles->step_back[i][operand];
+                start[operand] -= tiles->step_back[i].of[operand];
         }
         tile = outer;
     }
@@ -117,10 +120,10 @@ INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *b
     }
 }
 
-INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *held)
+INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
+                       local scalar *held)
 {
-    const int first = (int)group_index() * tiles->rounds;
-    for (int tile = first; tile < min(first + tiles->rounds, tiles->count); tile++) {
+    for (; tile < end; tile++) {
         const tile_start start = locate_tile(tiles, arrays, tile);
         move_tile(true, tiles, start.a, held);
         move_tile(false, tiles, start.out, held);
@@ -130,14 +133,14 @@ INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *
 #else
 /* Every tile has the same shape, so a work-item locates its elements once. Each tile's loads are
  * under way while the one before is written. */
-INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *held)
+INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
+                       local scalar *held)
 {
     tile_position from[PER_ITEM], to[PER_ITEM];
     locate_elements(&tiles->reading, local_index(), PER_ITEM, from);
     locate_elements(&tiles->writing, local_index(), PER_ITEM, to);
     const int mine = (tiles->tile_size - local_index() + GROUP_SIZE - 1) / GROUP_SIZE;
-    const int groups = (tiles->count + tiles->rounds - 1) / tiles->rounds;
-    int tile = (int)group_index();
+
     tile_start start = locate_tile(tiles, arrays, tile);
     scalar x[PER_ITEM];
     FOR_BELOW (j, mine, PER_ITEM)
@@ -146,8 +149,7 @@ INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *
         FOR_BELOW (j, mine, PER_ITEM)
             held[from[j].near] = x[j];
         global char *const out = start.out;
-        tile += groups;
-        if (tile < tiles->count) {
+        if (++tile < end) {
             start = locate_tile(tiles, arrays, tile);
             FOR_BELOW (j, mine, PER_ITEM)
                 x[j] = load_element(A_DTYPE, start.a, from[j].far);
@@ -156,7 +158,7 @@ INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, local scalar *
         FOR_BELOW (j, mine, PER_ITEM)
             store_element(OUT_DTYPE, out, to[j].far, s_conj_if(tiles->conjugate, held[to[j].near]));
         barrier(CLK_LOCAL_MEM_FENCE);
-    } while (tile < tiles->count);
+    } while (tile < end);
 }
 #endif
 
@@ -164,5 +166,6 @@ KERNEL permute(global char *out, long out_offset, global char *a, long a_offset,
 {
     local scalar held[LOCAL_SIZE];
     const tile_start arrays = {out + out_offset * OUT_BYTES, a + a_offset * A_BYTES};
-    move_tiles(&tiles, arrays, held);
+    const int first = (int)group_index() * tiles.rounds;
+    move_tiles(&tiles, arrays, first, min(first + tiles.rounds, tiles.count), held);
 }

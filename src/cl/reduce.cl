@@ -1,5 +1,5 @@
 /* One pass of a reduction: shared/reduce.h has the vocabulary. A pass of several splits writes a
- * state for each slot and split, which the next pass takes as its tasks. */
+ * state for each slot and split, which the next pass, with PARTIALS set, takes as its tasks. */
 #include "common/walk.cl"
 #include "reduce/operator.cl"
 #include "shared/reduce.h"
@@ -18,11 +18,6 @@ INLINE walk_position locate_slot(const reduce_pass *pass, long slot)
 INLINE walk_position locate_task(const reduce_pass *pass, long task)
 {
     return walk_locate_counted(pass->tasks, pass->task_axes, REDUCE_TASK_AXES, task);
-}
-
-INLINE values conjugate_if(bool conjugate, values z)
-{
-    return make_values(z.re, w_mul(z.im, W(conjugate ? -1 : 1)));
 }
 
 /* Writes the first `count` lanes of the result. */
@@ -56,18 +51,10 @@ INLINE void store_result(const reduce_pass *pass, const constants *given, operan
 #include "reduce/gpu.cl"
 #endif
 
-#define PASS_KERNEL(name, body)                                                                   \
-    KERNEL name(global void *out, long out_offset, global void *a, long a_offset, global void *b, \
-                long b_offset, reduce_pass pass, constants given)                                 \
-    {                                                                                             \
-        local state scratch[GROUP_SIZE];                                                          \
-        const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};             \
-        body;                                                                                     \
-    }
-
-#if ROWS > 0
-PASS_KERNEL(reduce_elements, run_rows(&pass, &given, operands))
-#else
-PASS_KERNEL(reduce_elements, run_pass(&pass, &given, operands, scratch, false))
-PASS_KERNEL(reduce_partials, run_pass(&pass, &given, operands, scratch, true))
-#endif
+KERNEL reduce(global void *out, long out_offset, global void *a, long a_offset, global void *b,
+              long b_offset, constants given, reduce_pass pass)
+{
+    local state scratch[GROUP_SIZE];
+    const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
+    run_pass(&pass, &given, operands, scratch);
+}

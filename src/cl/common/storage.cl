@@ -29,32 +29,41 @@ INLINE float f64_to_odd_float(f64 x)
 }
 #endif
 
-/* A real DTYPE takes the real part of complex elements. */
-INLINE scalar load_element(const int dtype, global const void *base, long i)
+#define LOAD_NAME load_element
+#define LOAD_SPACE global
+#include "common/load.cl"
+
+#define LOAD_NAME load_private_element
+#define LOAD_SPACE private
+#include "common/load.cl"
+
+#define DTYPE_BYTES(dtype) \
+    ((dtype) >= I8 ? 1 << ((dtype) + 2) % 4 : (dtype) >= C64 ? 8 << (dtype) % 2 : 1 << (dtype))
+
+/* Up to 16 bytes of elements as they are stored. A GPU that converts an element under the same
+ * condition as it loads it waits for that load alone, so kernels fetch first and convert later. */
+typedef union {
+    uchar byte;
+    ushort two;
+    uint four;
+    ulong eight;
+    uint4 sixteen;
+} stored_bits;
+
+/* `count` elements from i on, aligned to their whole size; or zeros, unless `wanted`. */
+INLINE stored_bits fetch_elements(const int dtype, global const void *base, long i, const int count,
+                                  bool wanted)
 {
-    switch (dtype) {
-    case F16: return s_from_real(r_from_float(vload_half(i, (global const half *)base)));
-    case F32: return s_from_real(r_from_float(((global const float *)base)[i]));
-    case C64: {
-        const float2 z = ((global const float2 *)base)[i];
-        return s_make(r_from_float(z.x), r_from_float(z.y));
+    global const uchar *first = (global const uchar *)base + i * DTYPE_BYTES(dtype);
+    stored_bits bits;
+    switch (DTYPE_BYTES(dtype) * count) {
+    case 1: bits.byte = wanted ? *first : 0; break;
+    case 2: bits.two = wanted ? *(global const ushort *)first : 0; break;
+    case 4: bits.four = wanted ? *(global const uint *)first : 0; break;
+    case 8: bits.eight = wanted ? *(global const ulong *)first : 0; break;
+    default: bits.sixteen = wanted ? *(global const uint4 *)first : (uint4)0;
     }
-#if USES_F64
-    case F64: return s_from_real(r_from_f64(((global const f64 *)base)[i]));
-    case C128: {
-        const c128 z = ((global const c128 *)base)[i];
-        return s_make(r_from_f64(z.x), r_from_f64(z.y));
-    }
-#endif
-    case I8: return s_from_real(r_from_long(((global const char *)base)[i]));
-    case I16: return s_from_real(r_from_long(((global const short *)base)[i]));
-    case I32: return s_from_real(r_from_long(((global const int *)base)[i]));
-    case I64: return s_from_real(r_from_long(((global const long *)base)[i]));
-    case U8: return s_from_real(r_from_long(((global const uchar *)base)[i]));
-    case U16: return s_from_real(r_from_long(((global const ushort *)base)[i]));
-    case U32: return s_from_real(r_from_long(((global const uint *)base)[i]));
-    default: return s_from_real(r_from_ulong(((global const ulong *)base)[i]));
-    }
+    return bits;
 }
 
 /* To any integer dtype, wrapping. */

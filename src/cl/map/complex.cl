@@ -62,6 +62,6 @@ INLINE scalar complex_log(scalar z)
     if (r_less(R(0.75f), size) && r_less(size, R(1.5f)))
         return s_make(r_mul(r_log1p(excess_over_one(z)), R(0.5f)), angle);
     const real logarithm = r_log(size);
-    return s_make(shift == 0 ? logarithm : r_mad(r_from_long(-shift), r_log(R(2)), logarithm),
-                  angle);
+    return s_make(
+        shift == 0 ? logarithm : r_mad(r_from_float((float)-shift), r_log(R(2)), logarithm), angle);
 }

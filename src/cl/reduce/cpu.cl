@@ -1,6 +1,11 @@
 /* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
  * slots which share cache lines are read together. */
 
+INLINE values conjugate_if(bool conjugate, values z)
+{
+    return make_values(z.re, w_mul(z.im, W(conjugate ? -1 : 1)));
+}
+
 INLINE longs lane_numbers(void)
 {
     long_lanes numbers;
@@ -106,7 +111,7 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
         at_b += pass->run_stride[REDUCE_B] * pass->spread;
     }
     const block_indices indices = {task.at[REDUCE_B] + lane_numbers() * pass->lane_stride[REDUCE_B],
-                                   pass->run_stride[REDUCE_B] * pass->spread};
+                                   pass->run_stride[REDUCE_B], pass->spread};
     return absorb(s, block, indices, given);
 }
 
@@ -122,7 +127,7 @@ INLINE walk_position locate_lanes(const reduce_pass *pass, long slot)
 }
 
 INLINE void run_tile(const reduce_pass *pass, const constants *given, const operand *operands,
-                     long first_slot, long split, const bool from_partials)
+                     long first_slot, long split)
 {
     const int slots = (int)min((long)pass->tile_slots, pass->slot_count - first_slot);
     state states[REDUCE_CPU_SLOTS];
@@ -137,7 +142,7 @@ INLINE void run_tile(const reduce_pass *pass, const constants *given, const oper
         const walk_position start = locate_task(pass, task);
         for (int i = 0; i < slots; i++)
             states[i] =
-                from_partials
+                PARTIALS
                     ? merge(states[i], partials[(first_slot + i) * pass->task_count + task], given)
                     : absorb_task(pass, given, operands, starts[i], start, states[i]);
     }
@@ -156,12 +161,11 @@ INLINE void run_tile(const reduce_pass *pass, const constants *given, const oper
 }
 
 INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
-                     local state *scratch, const bool from_partials)
+                     local state *scratch)
 {
     const long first = group_index() * pass->rounds;
     for (long job = first; job < min(first + pass->rounds, pass->tiles * pass->splits); job++) {
         const long split = pass->splits == 1 ? 0 : job / pass->tiles;
-        run_tile(pass, given, operands, (job - split * pass->tiles) * pass->tile_slots, split,
-                 from_partials);
+        run_tile(pass, given, operands, (job - split * pass->tiles) * pass->tile_slots, split);
     }
 }

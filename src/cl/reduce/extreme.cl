@@ -92,7 +92,8 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
         place = wins ? (words)j : place;
     }
 #if GIVES_INDEX
-    best.index = indices.first + w_longs(place) * indices.step;
+    best.index =
+        indices.first + w_longs(place / CHUNK * indices.spread + place % CHUNK) * indices.step;
 #endif
     return merge(s, best, given);
 }

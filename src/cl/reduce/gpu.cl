@@ -8,29 +8,17 @@ INLINE void load_input(const int dtype, const reduce_pass *pass, const operand *
 {
     const operand from = operands[input];
     const long step = pass->run_stride[input] * pass->spread;
-    const bool conjugate = pass->conjugates >> input & 1;
-    /* Conjugating must not change the padding. */
-    const scalar padding = s_conj_if(conjugate, s_make(PADDING.re, PADDING.im));
+    stored_bits chunks[LOADS];
     at += from.offset;
     UNROLL
-    for (int i = 0; i < LOADS; i++, at += step) {
-        union {
-            uint4 bits;
-            scalar element[CHUNK];
-        } chunk;
-        UNROLL
-        for (int k = 0; k < CHUNK; k++)
-            chunk.element[k] = padding;
-        if (i * pass->spread < left) {
-            if (CHUNK > 1)
-                chunk.bits = *(global const uint4 *)((global const scalar *)from.base + at);
-            else
-                chunk.element[0] = load_element(dtype, from.base, at);
-        }
-        UNROLL
-        for (int k = 0; k < CHUNK; k++)
-            block[i * CHUNK + k] = conjugate_if(
-                conjugate, make_values(s_real(chunk.element[k]), s_imag(chunk.element[k])));
+    for (int i = 0; i < LOADS; i++, at += step)
+        chunks[i] = fetch_elements(dtype, from.base, at, CHUNK, i * pass->spread < left);
+    UNROLL
+    for (int j = 0; j < BLOCK; j++) {
+        const scalar x = s_conj_if(pass->conjugates >> input & 1,
+                                   load_private_element(dtype, &chunks[j / CHUNK], j % CHUNK));
+        const bool is_padding = j / CHUNK * pass->spread >= left && !r_is_zero(PADDING.re);
+        block[j] = choose(is_padding, PADDING, make_values(s_real(x), s_imag(x)));
     }
 }
 
@@ -50,7 +38,8 @@ INLINE void load_block(const reduce_pass *pass, const operand *operands, long at
 #if ROWS > 0
 /* Where one block holds all of an output's elements, a work-item loads the blocks of ROWS slots
  * together, to keep as many loads in flight as longer rows do. */
-INLINE void run_rows(const reduce_pass *pass, const constants *given, const operand *operands)
+INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
+                     local state *scratch)
 {
     const long first = group_index() * (GROUP_SIZE * ROWS) + local_index();
     values blocks[ROWS][BLOCK];
@@ -63,7 +52,7 @@ INLINE void run_rows(const reduce_pass *pass, const constants *given, const oper
         load_block(pass, operands, start.at[REDUCE_A], start.at[REDUCE_B],
                    slot < pass->slot_count ? (int)pass->run_extent : 0, blocks[i]);
     }
-    const block_indices indices = {0, pass->run_stride[REDUCE_B]};
+    const block_indices indices = {0, pass->run_stride[REDUCE_B], CHUNK};
     UNROLL
     for (int i = 0; i < ROWS; i++) {
         const state s = absorb(identity(), blocks[i], indices, given);
@@ -84,7 +73,7 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
     const int left = (int)min(pass->run_extent - piece.at[REDUCE_ALONG], (long)INT_MAX) - along;
     values block[BLOCK];
     load_block(pass, operands, slot.at[REDUCE_A] + at_a, slot.at[REDUCE_B] + at_b, left, block);
-    const block_indices indices = {at_b, pass->run_stride[REDUCE_B] * pass->spread};
+    const block_indices indices = {at_b, pass->run_stride[REDUCE_B], pass->spread};
     return absorb(s, block, indices, given);
 }
 
@@ -102,7 +91,7 @@ INLINE state merge_teams(const reduce_pass *pass, const constants *given, local 
 }
 
 INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
-                     local state *scratch, const bool from_partials)
+                     local state *scratch)
 {
     const long split = pass->splits == 1 ? 0 : group_index() / pass->tiles;
     const long first_slot = (group_index() - split * pass->tiles) * pass->tile_slots;
@@ -116,8 +105,8 @@ INLINE void run_pass(const reduce_pass *pass, const constants *given, const oper
         const long end = min((split + 1) * pass->split_tasks, pass->task_count);
         global const state *partials = operands[REDUCE_A].base;
         for (long task = split * pass->split_tasks + member; task < end; task += pass->team)
-            s = from_partials ? merge(s, partials[slot * pass->task_count + task], given)
-                              : absorb_task(pass, given, operands, start, task, s);
+            s = PARTIALS ? merge(s, partials[slot * pass->task_count + task], given)
+                         : absorb_task(pass, given, operands, start, task, s);
     }
     if (pass->team > 1) {
         if (seat < pass->tile_slots)

@@ -95,8 +95,9 @@ INLINE reals w_abs(reals x) { return w_from_bits(w_bits(x) & (word)(~0UL >> (65 
 #define w_log2 log2
 #define w_exp2 exp2
 #else
-#define w_log2(x) r_div(r_log(x), r_log(R(2)))
-#define w_exp2(x) r_pow(R(2), x)
+#define LOG_OF_2 f64_from_bits(0x3fe62e42fefa39efUL)
+#define w_log2(x) r_div(r_log(x), LOG_OF_2)
+#define w_exp2(x) r_exp(r_mul(x, LOG_OF_2))
 #endif
 /* clang-format on */
 

@@ -107,12 +107,21 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
     return next;
 }
 
+INLINE state choose_state(mask condition, state yes, state no)
+{
+    const state s = {
+        condition ? yes.peak : no.peak,
+        {condition ? yes.sum.high : no.sum.high, condition ? yes.sum.low : no.sum.low}};
+    return s;
+}
+
 INLINE state merge(state a, state b, const constants *given)
 {
-    const reals peak = further(a.peak, b.peak);
-    const scale to = scale_of(peak, given);
-    const state both = {peak, total_merge(rescale(a, to, given), rescale(b, to, given))};
-    return both;
+    const mask b_leads = NEGATIVE ? w_less(b.peak, a.peak) : w_less(a.peak, b.peak);
+    state lead = choose_state(b_leads, b, a);
+    lead.sum = total_merge(lead.sum,
+                           rescale(choose_state(b_leads, a, b), scale_of(lead.peak, given), given));
+    return lead;
 }
 
 INLINE state half_of(state s, bool odd)

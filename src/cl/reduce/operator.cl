@@ -12,10 +12,12 @@
 
 #define GIVES_INDEX REDUCE_GIVES_INDEX(OPERATION)
 
-/* Element j of a block has the index first + j step. */
+/* The element that is k further along the run than the first of a block has the index
+ * first + k step. */
 typedef struct {
     longs first;
     long step;
+    int spread;
 } block_indices;
 
 typedef struct {

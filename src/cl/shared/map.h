@@ -46,7 +46,7 @@ typedef struct tiling_axis {
 typedef struct map_tiles {
     tile_order reading, writing;
     tiling_axis axes[TILING_AXES];
-    int64_t step_back[2][2];
+    walk_steps step_back[2];
     int64_t conjugate;
     int32_t count, tile_size, axis_count, rounds;
 } map_tiles;

@@ -20,7 +20,6 @@
 #define REDUCE_ALONG 2 /* in the walk of tasks: the place in the run */
 
 typedef struct reduce_pass {
-    walk_axis kept[REDUCE_KEPT_AXES], tasks[REDUCE_TASK_AXES];
     int64_t slot_count, task_count, tiles, splits, split_tasks;
     int64_t run_extent, run_stride[2];
     int64_t lane_stride[WALK_OPERANDS];
@@ -38,6 +37,7 @@ typedef struct reduce_pass {
      * otherwise along that kept axis, whose last vector steps back by `lane_excess` to fit. */
     int32_t rounds, lane_axis, lane_excess;
 
+    walk_axis kept[REDUCE_KEPT_AXES], tasks[REDUCE_TASK_AXES];
 } reduce_pass;
 
 #endif

@@ -80,8 +80,7 @@ static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *
                               .defines = {{"DTYPE", work->working},
                                           {"OUT_DTYPE", out->dtype},
                                           {"A_DTYPE", a->dtype},
-                                          {"OUT_BYTES", dtype_bytes(out->dtype)},
-                                          {"A_BYTES", dtype_bytes(a->dtype)},
+
                                           {"PER_ITEM", share}}};
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));

@@ -52,21 +52,26 @@ static void set_exponents(double p, bool in_double, constants *given)
         given->scale_mask = -(INT64_C(1) << (digits - 1 - clamp64(ilogb(p) - 2, 0, digits - 1)));
 }
 
-static kernel_spec make_spec(const call_scope *call, const reduce_job *job, reduce_form form)
+/* One kernel merges the partial results of every form and input dtype. */
+static ocla_status prepare(call_scope *call, const reduce_job *job, reduce_form form, bool partials,
+                           device_kernel *kernel)
 {
     const bool whole = fabs(job->p) <= MOST_WHOLE_POWER && job->p == trunc(job->p);
-    return (kernel_spec){"reduce.cl", "reduce_elements", traits_group_size(call->traits),
-                         .defines = {{"OPERATION", job->operation},
-                                     {"POWER", whole ? (int64_t)job->p : 0},
-                                     {"NEGATIVE", job->p < 0},
-                                     {"DTYPE", job->working},
-                                     {"A_DTYPE", job->a->dtype},
-                                     {"B_DTYPE", (job->b ? job->b : job->a)->dtype},
-                                     {"OUT_DTYPE", job->out->dtype},
-                                     {"WIDTH", form.width},
-                                     {"BLOCK", form.block},
-                                     {"CHUNK", form.chunk},
-                                     {"ROWS", form.rows}}};
+    const ocla_array *b = job->b ? job->b : job->a;
+    const kernel_spec spec = {"reduce.cl", "reduce", traits_group_size(call->traits),
+                              .defines = {{"OPERATION", job->operation},
+                                          {"POWER", whole ? (int64_t)job->p : 0},
+                                          {"NEGATIVE", job->p < 0},
+                                          {"PARTIALS", partials},
+                                          {"DTYPE", job->working},
+                                          {"A_DTYPE", partials ? job->working : job->a->dtype},
+                                          {"B_DTYPE", partials ? job->working : b->dtype},
+                                          {"OUT_DTYPE", job->out->dtype},
+                                          {"WIDTH", form.width},
+                                          {"BLOCK", partials ? 1 : form.block},
+                                          {"CHUNK", partials ? 1 : form.chunk},
+                                          {"ROWS", form.rows}}};
+    return kernel_prepare(call, &spec, kernel);
 }
 
 static int64_t span_end(const ocla_array *a)
@@ -88,12 +93,10 @@ ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops 
     const size_t given_bytes =
         offsetof(constants, reals) + 4 * ocla_dtype_size(dtype_real(job->working));
 
-    const bool plain =
-        a.dtype == job->working && b.dtype == job->working && !REDUCE_GIVES_INDEX(job->operation);
-    const reduce_form form = reduce_choose_form(call->traits, loops, a.dtype, job->working, plain);
-    kernel_spec spec = make_spec(call, job, form);
+    const reduce_form form =
+        reduce_choose_form(call->traits, loops, a.dtype, b.dtype, job->working);
     device_kernel kernel;
-    TRY(kernel_prepare(call, &spec, &kernel));
+    TRY(prepare(call, job, form, false, &kernel));
     reduce_pass pass;
     reduce_plan_elements(call->traits, kernel.group_size, form, loops, &pass);
     pass.conjugates =
@@ -104,19 +107,19 @@ ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops 
                     pass.splits > 1 ? "each output has work for many groups"
                                     : "one group can finish each output");
 
-    for (spec.name = "reduce_partials";;) {
+    for (;;) {
         ocla_array target = out;
         if (pass.splits > 1)
             TRY(call_temporary(call, OCLA_U8,
                                OCLA_SHAPE(pass.slot_count, pass.splits, form.width, STATE_BYTES),
                                &target));
         TRY(launch_prepared(call, &kernel, reduce_pass_groups(&pass),
-                            ARGUMENTS(WRITES(&target), READS(&a), READS(&b), VALUE(pass),
-                                      BYTES(&given, given_bytes))));
+                            ARGUMENTS(WRITES(&target), READS(&a), READS(&b),
+                                      BYTES(&given, given_bytes), VALUE(pass))));
         if (pass.splits == 1)
             return OCLA_OK;
         a = b = target;
-        TRY(kernel_prepare(call, &spec, &kernel));
+        TRY(prepare(call, job, form, true, &kernel));
         reduce_plan_partials(call->traits, kernel.group_size, &pass);
     }
 }

@@ -154,11 +154,11 @@ static tiling_axis encode_tiling_axis(walk_axis axis)
                          {axis.stride[MAP_OUT], axis.stride[MAP_A]}};
 }
 
-/* The loops from tile to tile. Those that the tiles do not divide, of which there are at most two,
- * go first. */
+/* The loops from tile to tile. Those that cut its rows, of which there are at most two, go
+ * first: tiles that share cache lines then run at about the same time. */
 static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
 {
-    int ragged = 0;
+    int cuts = 0;
     walk tiling;
     tiling.count = 0;
     for (int i = 0; i < tile->loops->count; i++) {
@@ -166,9 +166,9 @@ static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
         const int64_t pieces = divide_up(whole->extent, tile->extents[i]);
         const int64_t excess = pieces * tile->extents[i] - whole->extent;
         for (int operand = MAP_OUT; excess > 0 && operand <= MAP_A; operand++)
-            tiles->step_back[ragged][operand] = excess * whole->stride[operand];
+            tiles->step_back[cuts].of[operand] = excess * whole->stride[operand];
         if (pieces > 1)
-            walk_insert(&tiling, excess > 0 ? ragged++ : tiling.count,
+            walk_insert(&tiling, tile->extents[i] > 1 ? cuts++ : tiling.count,
                         walk_coarsen(*whole, pieces, tile->extents[i]));
     }
     if (tiling.count > TILING_AXES || walk_size(&tiling) > INT32_MAX / 2)

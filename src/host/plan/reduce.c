@@ -15,13 +15,13 @@ enum {
 
     GPU_LARGE = 1 << 18, /* fewer elements than this do not repay compiling a kernel to suit them */
     GPU_BLOCK_BYTES = 64, /* enough loads in flight to hide their latency */
-    GPU_ROWS_BYTES = 64,
+    GPU_MOST_BLOCK = 32,
     GPU_CHUNK_BYTES = 16,
     GPU_NEAR = 64,         /* the neighbouring outputs in a row of a group, where there are many */
     GPU_UNIT_ITEMS = 1024, /* the work-items that keep a compute unit busy */
     GPU_TEAM_TASKS = 2,    /* the tasks of a work-item that repay merging in a team */
     GPU_FEW_TASKS = 4,     /* those that repay merging in a further pass */
-    GPU_USUAL_TASKS = 16,  /* more would leave the last groups running alone */
+    GPU_USUAL_TASKS = 32,  /* more would leave the last groups running alone */
     GPU_MANY_WAVES = 8,
 };
 
@@ -78,25 +78,25 @@ static bool takes_chunks(const reduce_loops *loops, int64_t chunk, int64_t block
     return all % chunk == 0;
 }
 
-reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops,
-                               ocla_dtype stored, ocla_dtype working, bool plain)
+reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops, ocla_dtype a,
+                               ocla_dtype b, ocla_dtype working)
 {
     reduce_form form = {.width = 1, .block = 8, .chunk = 1};
-    const int64_t length = walk_size(&loops->reduced), bytes = dtype_bytes(stored);
+    const int64_t length = walk_size(&loops->reduced), bytes = dtype_bytes(a);
     if (traits->soft_f64 && dtype_is_double(working)) {
         form.block = 4;
     } else if (traits->cpu_kernels) {
         form.width = traits->vector_bytes / (int)dtype_bytes(dtype_real(working));
     } else if (length * walk_size(&loops->kept) >= GPU_LARGE) {
-        const int64_t most = clamp64(GPU_BLOCK_BYTES / bytes, 4, 128 / dtype_bytes(working));
+        const int64_t most = clamp64(GPU_BLOCK_BYTES / bytes, 4, GPU_MOST_BLOCK);
         const int64_t run = loops->reduced.count == 0
                                 ? 1
                                 : loops->reduced.axes[walk_find_long(&loops->reduced, most)].extent;
-        const int64_t chunk = max64(GPU_CHUNK_BYTES / bytes, 1);
+        const int64_t chunk = clamp64(GPU_CHUNK_BYTES / bytes, 1, power_of_two_above(run));
         form.block = (int)clamp64(power_of_two_above(run), 4, most);
-        form.chunk = plain && takes_chunks(loops, chunk, form.block) ? (int)chunk : 1;
+        form.chunk = a == b && takes_chunks(loops, chunk, form.block) ? (int)chunk : 1;
         form.rows = loops->reduced.count <= 1 && length <= form.block
-                        ? (int)clamp64(GPU_ROWS_BYTES / (form.block * bytes), 1, 4)
+                        ? (int)clamp64(GPU_BLOCK_BYTES / (form.block * bytes), 1, 4)
                         : 0;
     }
     return form;

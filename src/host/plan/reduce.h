@@ -27,9 +27,9 @@ void reduce_make_loops(const ocla_array *a, const ocla_array *b, const ocla_arra
 /* Whether a kernel's arguments have room for the loops. */
 bool reduce_loops_fit(const reduce_loops *loops);
 
-/* `plain` says that the inputs are stored in the working dtype, and that no index is wanted. */
-reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops,
-                               ocla_dtype stored, ocla_dtype working, bool plain);
+/* `b` is the dtype of the second input, or else of the first again. */
+reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops, ocla_dtype a,
+                               ocla_dtype b, ocla_dtype working);
 
 /* Plans the pass over the elements, for groups of the size that the kernel got. It uses up the
  * loops, of which there is at least one output. */
