@@ -1,2 +1,3 @@
-if (TARGET oclinalg - cli)
-add_dependencies(test - cli oclinalg - cli examples) endif()
+if(TARGET oclinalg-cli)
+    add_dependencies(test-cli oclinalg-cli examples)
+endif()
