@@ -84,6 +84,22 @@ PORTABLE_TESTS(f16, OCLA_F16, 4)
 PORTABLE_TESTS(c64, OCLA_C64, 3)
 PORTABLE_TESTS(i16, OCLA_I16, 7)
 
+Test(fitted_kernel, awkward_small_and_thin_shapes)
+{
+    if (test_traits()->max_group_size < 256 || test_traits()->local_memory < 32 << 10)
+        cr_skip_test("the kernel needs groups of 256 and 32 KiB of local memory");
+    test_traits()->cpu_kernels = false;
+    static const product_case cases[] = {
+        {"dac,dcb->dab", {5, 3, 7, 150}}, {"dca,dbc->dab", {19, 13, 45, 11}},
+        {"acd,cbd->abd", {6, 7, 3, 70}},  {"ac,cb->ab", {1001, 17, 19}},
+        {"ca,cb->ba", {301, 31, 32}},     {"dac,dcb->dab", {45, 51, 70, 3}},
+        {"ca,cb->ab", {87, 73, 600}}};
+    for (int i = 0; i < 2 * COUNT_OF(cases); i++)
+        check_case(PRODUCT_FITTED, OCLA_F32, &cases[i / 2], i % 2);
+    if (!test_traits()->soft_f64)
+        check_case(PRODUCT_FITTED, OCLA_F64, &cases[1], true);
+}
+
 Test(tile_kernel, long_sums_take_several_launches)
 {
     test_traits()->profile.launch_flops = 1;

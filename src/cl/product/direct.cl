@@ -15,7 +15,7 @@ typedef scalar result;
 #define result_of v_total
 #else
 #define WIDTH LANES
-#define DEPTH (A_CONTIGUOUS ? LANES : 1)
+#define DEPTH (A_RUNS ? LANES : 1)
 typedef vec result;
 #define result_add v_add
 #define result_of(sum) (sum)
@@ -29,7 +29,7 @@ typedef struct {
 /* The column in a vector's first lane. A contiguous vector that would pass the edge moves back. */
 INLINE long first_column(const product_shape *shape, long wanted)
 {
-    return B_CONTIGUOUS ? min(wanted, shape->size[GROUP_N] - WIDTH) : wanted;
+    return B_RUNS ? min(wanted, shape->size[GROUP_N] - WIDTH) : wanted;
 }
 
 INLINE void aim(const product_shape *shape, const product_tile *tile, item_inputs *in)
@@ -43,7 +43,7 @@ INLINE void aim(const product_shape *shape, const product_tile *tile, item_input
     for (int j = 0; j < ITEM_N; j++) {
         const long first = first_column(shape, tile->first[GROUP_N] + j * WIDTH);
         UNROLL
-        for (int lane = 0; lane < (B_CONTIGUOUS ? 1 : WIDTH); lane++) {
+        for (int lane = 0; lane < (B_RUNS ? 1 : WIDTH); lane++) {
             const long n = min(first + lane, shape->size[GROUP_N] - 1);
             in->column[j][lane] = tile->origin[OPERAND_B] + locate(shape, GROUP_N, n).at[OPERAND_B];
         }
@@ -78,8 +78,7 @@ INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k,
             from_a[i] = v_splat(load_one(shape, OPERAND_A, in->a,
                                          in->row[i] + locate(shape, GROUP_K, k).at[OPERAND_A]));
         else
-            from_a[i] =
-                load_terms(shape, OPERAND_A, whole && A_CONTIGUOUS, in->a, in->row[i], k, count);
+            from_a[i] = load_terms(shape, OPERAND_A, whole && A_RUNS, in->a, in->row[i], k, count);
     }
     UNROLL
     for (int step = 0; step < (B_ALONG_K ? 1 : DEPTH); step++) {
@@ -88,9 +87,9 @@ INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k,
         for (int j = 0; j < ITEM_N; j++) {
             vec_lanes from_b;
             if (B_ALONG_K) {
-                from_b.whole = load_terms(shape, OPERAND_B, whole && B_CONTIGUOUS, in->b,
+                from_b.whole = load_terms(shape, OPERAND_B, whole && B_RUNS, in->b,
                                           in->column[j][0], k, count);
-            } else if (B_CONTIGUOUS) {
+            } else if (B_RUNS) {
                 from_b.whole = load_run(shape, OPERAND_B, in->b, in->column[j][0] + depth);
             } else {
                 UNROLL
@@ -118,10 +117,10 @@ INLINE void write_result(const product_shape *shape, global void *out, long row,
         update_one(shape, out, row + locate(shape, GROUP_N, wanted).at[OPERAND_OUT], sum, alpha,
                    beta);
 #else
-    if (OUT_CONTIGUOUS && wanted + WIDTH <= columns) {
+    if (OUT_RUNS && wanted + WIDTH <= columns) {
         update_run(shape, out, row + locate(shape, GROUP_N, wanted).at[OPERAND_OUT], sum, alpha,
                    beta);
-    } else if (CPU_KERNELS || !OUT_CONTIGUOUS) {
+    } else if (!IS_ALIGNED(OPERAND_OUT)) {
         const long first = first_column(shape, wanted);
 #if !CPU_KERNELS
         UNROLL
@@ -170,13 +169,14 @@ INLINE void add_up_share(const product_shape *shape, const product_tile *tile, g
     for (int i = 0; i < RESULTS; i++)
         sums[i / ITEM_N][i % ITEM_N] = v_splat(S(0));
     const int terms = (int)(tile->k_end - tile->k_first);
+    const int steps = (terms / DEPTH - member + team - 1) >> (31 - clz(team));
     int k = member * DEPTH;
 #if !CPU_KERNELS && IS_BUILT_IN && ITEM_M == 1
-    _Pragma("unroll 8")
+    _Pragma("unroll 4")
 #else
     _Pragma("unroll 1")
 #endif
-        for (; k + DEPTH <= terms; k += team * DEPTH)
+        for (int step = 0; step < steps; step++, k += team * DEPTH)
             add_terms(shape, &in, tile->k_first + k, true, DEPTH, sums);
     if (B_ALONG_K && DEPTH > 1 && k < terms)
         add_terms(shape, &in, tile->k_first + k, false, terms - k, sums);

@@ -6,7 +6,7 @@
 
 #include "product/lines.cl"
 
-#define PARTS (OUT_CONTIGUOUS ? 1 : LANES)
+#define PARTS (IS_ALIGNED(OPERAND_OUT) ? 1 : LANES)
 
 /* With `loading`, adds beta out to the sums; otherwise stores them. Loads that come before all the
  * stores need not wait for one another. */
@@ -30,13 +30,13 @@ INLINE void visit_output(const tile_lines *lines, global void *out, int row, int
             const bool inside = ROW_STEP(i) < rows && step < columns;
             const long at = row_at[i] + column_at;
             vec_lanes *sum = &sums[i][run];
-            if (loading && OUT_CONTIGUOUS) {
+            if (loading && IS_ALIGNED(OPERAND_OUT)) {
                 const vec old = inside ? load_run(shape, OPERAND_OUT, out, at) : v_splat(S(0));
                 sum->whole = v_add(sum->whole, times(beta, old));
             } else if (loading) {
                 const scalar old = inside ? load_one(shape, OPERAND_OUT, out, at) : S(0);
                 sum->lane[lane] = s_add(sum->lane[lane], s_times(beta, old));
-            } else if (inside && OUT_CONTIGUOUS) {
+            } else if (inside && IS_ALIGNED(OPERAND_OUT)) {
                 store_run(shape, out, at, sum->whole);
             } else if (inside) {
                 store_one(shape, out, at, sum->lane[lane]);

@@ -8,7 +8,7 @@
 #define LINES(side) ((side) == OPERAND_A ? TILE_M : TILE_N)
 #define ALONG_K(side) ((side) == OPERAND_A ? A_ALONG_K : B_ALONG_K)
 /* Elements in one load. */
-#define SPAN(side) (((side) == OPERAND_A ? A_CONTIGUOUS : B_CONTIGUOUS) ? LANES : 1)
+#define SPAN(side) (IS_ALIGNED(side) ? LANES : 1)
 #define SLOTS(side) (LINES(side) * TILE_K / SPAN(side))
 #define LOADS(side) ((SLOTS(side) + GROUP_SIZE - 1) / GROUP_SIZE)
 #define MAX_LOADS (LOADS(0) > LOADS(1) ? LOADS(0) : LOADS(1))
@@ -50,7 +50,7 @@ INLINE long input_line(const tile_lines *lines, const int side, int line)
 
 INLINE long output_line(const tile_lines *lines, const int side, int line)
 {
-    const bool dense = side == OPERAND_B && OUT_CONTIGUOUS && LANES > 1;
+    const bool dense = side == OPERAND_B && IS_ALIGNED(OPERAND_OUT) && LANES > 1;
     const long stride = dense ? 1 : lines->shape->outer_stride[side].of[OPERAND_OUT];
     return FLAT ? (lines->tile.first[side] + line) * stride
                 : lines->table[side * TILE_M + line].at[OPERAND_OUT];

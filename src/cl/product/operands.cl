@@ -2,7 +2,7 @@
  *
  * FLAT says that M, N and the batch have one axis each at most. K_AXES counts those of K, whose
  * inner loop is worth a kernel of its own, or is 0 if it is left open.
- * A_CONTIGUOUS, B_CONTIGUOUS and OUT_CONTIGUOUS say that an operand's runs are whole vectors. */
+ * A_RUNS, B_RUNS and OUT_RUNS are the operands' RUNS_ values. */
 #ifndef PRODUCT_OPERANDS_CL
 #define PRODUCT_OPERANDS_CL
 
@@ -15,14 +15,13 @@
     global void *out, long out_offset, global const void *a, long a_offset, global const void *b, \
         long b_offset, const product_shape shape, scalar alpha, scalar beta
 
-/* Only the CPU style has vectors that are not aligned. */
-#if CPU_KERNELS
-#define RUN_AT(pointer) VEC_AT(global, pointer)
+#define DTYPE_OF(operand) \
+    ((operand) == OPERAND_A ? A_DTYPE : (operand) == OPERAND_B ? B_DTYPE : OUT_DTYPE)
+#define RUNS_OF(operand) \
+    ((operand) == OPERAND_A ? A_RUNS : (operand) == OPERAND_B ? B_RUNS : OUT_RUNS)
+#define IS_ALIGNED(operand) (RUNS_OF(operand) == RUNS_ALIGNED)
 #define HALF_RUN(verb) JOIN(verb##_half, LANES)
-#else
-#define RUN_AT(pointer) (*(global vec *)(pointer))
-#define HALF_RUN(verb) JOIN(verb##a_half, LANES)
-#endif
+#define ALIGNED_HALF_RUN(verb) JOIN(verb##a_half, LANES)
 
 /* Takes an inner axis's step out of an index, and adds it to a position. */
 INLINE long take_step(const walk_axis *axis, long index, walk_position *position)
@@ -93,7 +92,7 @@ INLINE product_tile find_tile(const product_shape *shape, long index, long a_off
 INLINE scalar load_one(const product_shape *shape, const int operand, global const void *base,
                        long at)
 {
-    const int dtype = operand == OPERAND_A ? A_DTYPE : operand == OPERAND_B ? B_DTYPE : OUT_DTYPE;
+    const int dtype = DTYPE_OF(operand);
     return s_conj_if(shape->conjugates >> operand & 1, load_element(dtype, base, at));
 }
 
@@ -101,12 +100,14 @@ INLINE scalar load_one(const product_shape *shape, const int operand, global con
 INLINE vec load_run(const product_shape *shape, const int operand, global const void *base, long at)
 {
 #if LANES > 1
-    const int dtype = operand == OPERAND_A ? A_DTYPE : operand == OPERAND_B ? B_DTYPE : OUT_DTYPE;
+    const int dtype = DTYPE_OF(operand);
     if (dtype == DTYPE)
-        return RUN_AT((global scalar *)base + at);
+        return IS_ALIGNED(operand) ? *(global const vec *)((global const scalar *)base + at)
+                                   : VEC_AT(global, (global const scalar *)base + at);
 #if DTYPE == F32
     if (dtype == F16)
-        return HALF_RUN(vload)(0, (global const half *)base + at);
+        return IS_ALIGNED(operand) ? ALIGNED_HALF_RUN(vload)(0, (global const half *)base + at)
+                                   : HALF_RUN(vload)(0, (global const half *)base + at);
 #endif
 #endif
     vec_lanes run;
@@ -131,9 +132,15 @@ INLINE void store_one(const product_shape *shape, global void *out, long at, sca
 INLINE void store_run(const product_shape *shape, global void *out, long at, vec value)
 {
 #if LANES > 1 && OUT_DTYPE == DTYPE
-    RUN_AT((global scalar *)out + at) = value;
+    if (IS_ALIGNED(OPERAND_OUT))
+        *(global vec *)((global scalar *)out + at) = value;
+    else
+        VEC_AT(global, (global scalar *)out + at) = value;
 #elif LANES > 1 && OUT_DTYPE == F16
-    HALF_RUN(vstore)(value, 0, (global half *)out + at);
+    if (IS_ALIGNED(OPERAND_OUT))
+        ALIGNED_HALF_RUN(vstore)(value, 0, (global half *)out + at);
+    else
+        HALF_RUN(vstore)(value, 0, (global half *)out + at);
 #else
     UNROLL
     for (int lane = 0; lane < LANES; lane++)

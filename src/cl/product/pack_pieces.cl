@@ -7,7 +7,7 @@ typedef uint element;
 #else
 typedef ushort element;
 #endif
-#define SPAN (B_CONTIGUOUS ? PER_LOAD : 1)
+#define SPAN (IS_ALIGNED(OPERAND_B) ? PER_LOAD : 1)
 #define LOADS (64 * 64 / SPAN / GROUP_SIZE)
 /* The square keeps B's direction, and has an odd number of words in a row. */
 #define PITCH (64 + PER_LOAD / 4)
@@ -36,12 +36,12 @@ INLINE void load_square(const product_shape *shape, global const element *b, lon
                                      locate(shape, GROUP_K, term).at[OPERAND_B];
         held[i] = 0;
         if (column < shape->size[GROUP_N] && term < shape->k_end)
-            held[i] = B_CONTIGUOUS ? *(global const uint4 *)from : (uint4)(*from);
+            held[i] = IS_ALIGNED(OPERAND_B) ? *(global const uint4 *)from : (uint4)(*from);
     }
     UNROLL
     for (int i = 0; i < LOADS; i++) {
         local element *to = square + (slow + i * apart) * PITCH + fast;
-        if (B_CONTIGUOUS)
+        if (IS_ALIGNED(OPERAND_B))
             vstore4(held[i], 0, (local uint *)to);
         else
             *to = held[i].x;

@@ -22,12 +22,12 @@
     "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3]), "+f"(sums[i + 4]), \
         "+f"(sums[i + 5]), "+f"(sums[i + 6]), "+f"(sums[i + 7])
 
-/* Starts sums = rows block, or += if `add`, over 16 terms. `address` is that of the first term. */
+/* Starts sums = rows block, or += if `add`, over 16 terms. `address` is that of the first term, as
+ * a descriptor holds it. */
 INLINE void multiply(float *sums, const uint *rows, uint address, int add)
 {
     const ulong stride_of_8_columns = 1024 / 16, swizzle_128 = 1;
-    const ulong descriptor =
-        (address & 0x3ffff) / 16 | 1UL << 16 | stride_of_8_columns << 32 | swizzle_128 << 62;
+    const ulong descriptor = address | stride_of_8_columns << 32 | swizzle_128 << 62;
     PTX("{ .reg .pred add; setp.ne.b32 add, %69, 0;\n"
         "//90a wgmma.mma_async.sync.aligned.m64n128k16.f32." INPUT_TYPES " {"
         "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
@@ -40,9 +40,11 @@ INLINE void multiply(float *sums, const uint *rows, uint address, int add)
         : "r"(rows[0]), "r"(rows[1]), "r"(rows[2]), "r"(rows[3]), "l"(descriptor), "r"(add));
 }
 
-/* The ring of stages. Each has a barrier that its copy completes and one that the warps do. */
+/* The ring of stages. Each has a barrier that its copy completes and one that the warps do. The
+ * last terms, which may be few, take the first turn, so that the loop has no edge to mind. */
 typedef struct {
     uint stages, filled, drained; /* local addresses */
+    uint turns;
     global const char *source;
 } ring;
 
@@ -79,7 +81,7 @@ INLINE void ring_fill(const ring *r, uint turn)
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
         :
         : "r"(r->filled + 8 * s), "r"(r->stages + s * STAGE_BYTES),
-          "l"(r->source + (long)turn * STAGE_BYTES), "n"(STAGE_BYTES)
+          "l"(r->source + (long)((turn ? turn : r->turns) - 1) * STAGE_BYTES), "n"(STAGE_BYTES)
         : "memory");
 }
 
@@ -87,38 +89,26 @@ INLINE void ring_fill(const ring *r, uint turn)
  * i of a row starts with this term, counted from the lane's first. */
 #define TERM_OF(i) ((i) / 4 * 4 * PER_LOAD + (i) % 4 * PER_LOAD / 4)
 
-/* Loads the words that hold any of the first `left` terms. `term_stride` is in bytes. */
-INLINE void load_rows(global const char *rows[2], long term_stride, int left, uint words[2][16])
+/* `term_stride` is in bytes. Unless `whole`, only the first `left` terms exist, and the rest are 0.
+ */
+INLINE void load_rows(global const char *rows[2], long term_stride, const bool whole, int left,
+                      uint words[2][16])
 {
     UNROLL
-    for (int i = 0; i < 32; i += A_CONTIGUOUS ? 4 : 1) {
-        const int row = i / 4 % 2, word = i / 8 * 4 + i % 4;
-        global const char *from = rows[row] + TERM_OF(word) * term_stride;
+    for (int i = 0; i < 32; i++) {
+        const int row = i / 4 % 2, word = i / 8 * 4 + i % 4, term = TERM_OF(word);
+        global const char *from = rows[row] + term * term_stride;
         uint *to = words[row] + word;
-#if A_CONTIGUOUS
-        PTX("{ .reg .pred wanted; setp.gt.s32 wanted, %5, %6;"
-            " @wanted ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"
-            : "+r"(to[0]), "+r"(to[1]), "+r"(to[2]), "+r"(to[3])
-            : "l"(from), "r"(left), "r"(TERM_OF(word)));
-#else
-        PTX("{ .reg .pred wanted; setp.gt.s32 wanted, %2, %3; @wanted ld.global.nc.u32 %0, [%1]; }"
-            : "+r"(to[0])
-            : "l"(from), "r"(left), "r"(TERM_OF(word)));
-#endif
-    }
-}
-
-/* Zeroes all but the first `left` terms. */
-INLINE void trim_rows(int left, uint words[2][16])
-{
-    UNROLL
-    for (int i = 0; i < 16; i++) {
-        const uint kept = TERM_OF(i) >= left                         ? 0
-                          : !SPLITS_VALUES && TERM_OF(i) + 1 == left ? 0xffff
-                                                                     : ~0u;
-        PTX("and.b32 %0, %0, %2; and.b32 %1, %1, %2;"
-            : "+r"(words[0][i]), "+r"(words[1][i])
-            : "r"(kept));
+        if (!IS_ALIGNED(OPERAND_A)) {
+            *to = whole || term < left ? *(global const uint *)from : 0;
+            continue;
+        }
+        if (word % 4 == 0) {
+            const uint4 run = whole || term < left ? *(global const uint4 *)from : 0;
+            to[0] = run.x, to[1] = run.y, to[2] = run.z, to[3] = run.w;
+        }
+        if (!whole)
+            *to &= term >= left ? 0 : !SPLITS_VALUES && term + 1 == left ? 0xffff : ~0u;
     }
 }
 
@@ -148,19 +138,20 @@ INLINE void add_stage(uint fragments[][16], uint stage, float *partial, float su
     const uint warpgroup = (uint)local_index() / 128;
     PTX("bar.sync %0, 256;" ::"r"(1 + warpgroup));
     PTX("bar.warp.sync -1;\n//90a wgmma.fence.sync.aligned;" ::: "memory");
+    const uint address = (stage & 0x3ffff) / 16 | 1 << 16;
     UNROLL
     for (int i = 0; i < STEPS; i++) {
 #if SPLITS_VALUES
         const int of_a[] = {0, 1, 2, 0, 1, 0}, of_b[] = {2, 1, 0, 1, 0, 0};
         multiply(partial, fragments[of_a[i / 4]] + i % 4 * 4,
-                 stage + of_b[i / 4] * BLOCK_BYTES + i % 4 * 32, i > 0);
+                 address + of_b[i / 4] * BLOCK_BYTES / 16 + i % 4 * 2, i > 0);
 #else
         multiply(sums[i % 2], fragments[i / 8] + i / 2 % 4 * 4,
-                 stage + (i % 2 * 2 + i / 8) * BLOCK_BYTES + i / 2 % 4 * 32, 1);
+                 address + (i % 2 * 2 + i / 8) * BLOCK_BYTES / 16 + i / 2 % 4 * 2, 1);
 #endif
     }
-    PTX("//90a wgmma.commit_group.sync.aligned;" ::: "memory");
     PTX("bar.arrive %0, 256;" ::"r"(2 - warpgroup));
+    PTX("//90a wgmma.commit_group.sync.aligned;" ::: "memory");
     PTX("//90a wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
@@ -196,7 +187,7 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     const long first_stage =
         stage_index(&shape, lines.tile.batch, lines.tile.first[GROUP_N], lines.tile.k_first);
     const ring r = {((uint)(size_t)storage + 1023) & ~1023u, (uint)(size_t)barriers,
-                    (uint)(size_t)(barriers + STAGES),
+                    (uint)(size_t)(barriers + STAGES), turns,
                     (global const char *)b + first_stage * STAGE_BYTES};
     if (me == 0) {
         ring_open(&r);
@@ -206,31 +197,36 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     tabulate_lines(&lines);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const long term_stride =
-        (A_CONTIGUOUS ? 1 : shape.outer_stride[GROUP_K].of[OPERAND_A]) * ELEMENT_BYTES;
+    long term_stride =
+        (IS_ALIGNED(OPERAND_A) ? 1 : shape.outer_stride[GROUP_K].of[OPERAND_A]) * ELEMENT_BYTES;
     global const char *rows[2];
     UNROLL
     for (int i = 0; i < 2; i++)
         rows[i] = (global const char *)a +
                   input_line(&lines, OPERAND_A, row + 8 * i) * ELEMENT_BYTES +
                   (lines.tile.k_first + t * PER_LOAD) * term_stride;
-    uint words[2][16] = {0}, smallest = UINT_MAX;
-    load_rows(rows, term_stride, terms - t * PER_LOAD, words);
+    const int whole_terms = turns ? (turns - 1) * TILE_K : 0;
+    global const char *last[] = {rows[0] + whole_terms * term_stride,
+                                 rows[1] + whole_terms * term_stride};
+    uint words[2][16], smallest = UINT_MAX;
+    load_rows(last, term_stride, false, terms - whole_terms - t * PER_LOAD, words);
+    if (turns < 2) { /* the loop's last load is never used, but must be of memory that exists */
+        rows[0] = rows[1] = r.source;
+        term_stride = IS_ALIGNED(OPERAND_A) ? ELEMENT_BYTES : 0;
+    }
     if (me >= 128)
         PTX("bar.arrive 1, 256;");
     float sums[HALVES][64] = {0}, partial[64] = {0};
     for (uint turn = 0; turn < turns; turn++) {
         uint fragments[SPLITS_VALUES ? 3 : 2][16];
-        const int left = terms - turn * TILE_K;
-        if (left < TILE_K)
-            trim_rows(left - t * PER_LOAD, words);
         make_fragments(words, fragments, &smallest);
-        rows[0] += TILE_K * term_stride;
-        rows[1] += TILE_K * term_stride;
-        load_rows(rows, term_stride, left - TILE_K - t * PER_LOAD, words);
+        load_rows(rows, term_stride, true, 0, words);
+        const long step = turn + 2 < turns ? TILE_K * term_stride : 0;
+        rows[0] += step;
+        rows[1] += step;
         /* One turn of f16 is too short to hide a miss in the second-level cache. */
-        if (!SPLITS_VALUES && left > 4 * TILE_K)
-            PTX("prefetch.global.L2 [%0];" ::"l"((t / 2 ? rows[1] : rows[0]) + 512 + t % 2 * 128));
+        if (!SPLITS_VALUES && turn + 4 < turns)
+            PTX("prefetch.global.L2 [%0];" ::"l"((t / 2 ? rows[1] : rows[0]) + 256 + t % 2 * 128));
         wait_for(r.filled + 8 * (turn % STAGES), turn / STAGES % 2);
         add_stage(fragments, r.stages + turn % STAGES * STAGE_BYTES, partial, sums);
         if (me % 32 == 0)

@@ -15,6 +15,11 @@
 #define OPERAND_B 1
 #define OPERAND_OUT 2
 
+/* How a run of neighbouring lines or terms lies in an operand. */
+#define RUNS_SCATTERED 0
+#define RUNS_DENSE 1   /* side by side. The group's last run may be cut short */
+#define RUNS_ALIGNED 2 /* as one aligned vector */
+
 /* Room for axes beyond each group's outermost. */
 #define PRODUCT_INNER_AXES 9
 #define PRODUCT_TILE_AXES 4
@@ -33,7 +38,11 @@ typedef struct product_shape {
     /* A walk from a tile's number to its first m, its first n, and its place in the batch. */
     walk_axis tiles[PRODUCT_TILE_AXES];
     walk_steps outer_stride[GROUP_COUNT];
+#if defined FLAT && FLAT && K_AXES == 1
+    walk_axis inner[1]; /* a kernel for plain matrices is passed no more */
+#else
     walk_axis inner[PRODUCT_INNER_AXES];
+#endif
 } product_shape;
 
 #endif

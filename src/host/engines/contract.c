@@ -7,11 +7,10 @@
 #include "engines/product.h"
 #include "engines/tensor_cores.h"
 
-static const char *const route_names[] = {[PRODUCT_DIRECT] = "direct product",
-                                          [PRODUCT_TILED] = "tiled product",
-                                          [PRODUCT_CPU] = "CPU product",
-                                          [PRODUCT_MMA] = "tensor-core product",
-                                          [PRODUCT_WGMMA] = "tensor-core product"};
+static const char *const route_names[] = {
+    [PRODUCT_DIRECT] = "direct product",   [PRODUCT_TILED] = "tiled product",
+    [PRODUCT_FITTED] = "fitted product",   [PRODUCT_CPU] = "CPU product",
+    [PRODUCT_MMA] = "tensor-core product", [PRODUCT_WGMMA] = "tensor-core product"};
 
 static ocla_status run_own(call_scope *call, product *p, const char *reason)
 {
@@ -22,9 +21,9 @@ static ocla_status run_own(call_scope *call, product *p, const char *reason)
     if (!allowed)
         kernel = product_choose_kernel(p, call->traits, false);
     call_note_route(call, route_names[kernel], reason);
-    if (!product_uses_tensor_cores(kernel))
+    if (!product_uses_tensor_cores(kernel) && kernel != PRODUCT_FITTED)
         return product_compute(call, p, kernel);
-    /* A variant that the driver will not build is refused before it has written anything. */
+    /* These may be refused, when the driver builds them, but before they have written anything. */
     product spare = *p;
     const ocla_status status = product_compute(call, p, kernel);
     return status == OCLA_ERROR_UNSUPPORTED ? product_compute(call, &spare, PRODUCT_TILED) : status;

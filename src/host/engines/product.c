@@ -72,7 +72,6 @@ static ocla_status run_staged(call_scope *call, product *p, product_plan *plan)
     plan->splits = 1;
     plan->chunk = total.size[GROUP_K];
     product_plan_access(&total, call->traits, plan);
-    plan->inputs[OPERAND_A].contiguous = false;
     return run_passes(call, (product_pass){&total, plan, .alpha = total.alpha, .beta = total.beta,
                                            .sums_b = true});
 }
@@ -104,8 +103,7 @@ static ocla_status run_any_dtype(call_scope *call, product *p, product_kernel ke
 
 ocla_status product_compute(call_scope *call, product *p, product_kernel kernel)
 {
-    const bool as_real = dtype_is_complex(p->working) && kernel != PRODUCT_DIRECT &&
-                         kernel != PRODUCT_TILED && !product_is_emulated(p, call->traits);
+    const bool as_real = product_gains_as_real(p, call->traits, kernel);
     const bool tangled = product_is_tangled(p, as_real);
     if (!tangled && !(as_real && p->beta.imag != 0))
         return run_any_dtype(call, p, kernel, as_real);

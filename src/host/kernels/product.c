@@ -12,7 +12,8 @@ enum { BAND_ROWS = 8 };
 /* The parameters that PRODUCT_PARAMETERS declares. */
 #define PRODUCT_ARGUMENTS(pass, b, shape)                                                          \
     WRITES(&(pass)->product->operands[OPERAND_OUT]), READS(&(pass)->product->operands[OPERAND_A]), \
-        READS(b), VALUE(shape), SCALAR((pass)->alpha, (pass)->product->working),                   \
+        READS(b), BYTES(&(shape), shape_bytes(pass)),                                              \
+        SCALAR((pass)->alpha, (pass)->product->working),                                           \
         SCALAR((pass)->beta, (pass)->product->working)
 
 static void encode_axis(int64_t extent, int64_t m, int64_t n, int64_t batch, walk_axis *encoded)
@@ -26,17 +27,19 @@ static void encode_axis(int64_t extent, int64_t m, int64_t n, int64_t batch, wal
 static void encode_tiles(const product_pass *pass, const tile_shape *tile, product_shape *shape)
 {
     const product *p = pass->product;
-    const int64_t down = divide_up(p->size[GROUP_M], tile->m), batch = p->size[GROUP_BATCH];
+    const int64_t down = divide_up(p->size[GROUP_M], tile->m), step = pass->plan->matrices;
+    const int64_t batch = divide_up(p->size[GROUP_BATCH], step);
     const int64_t across = divide_up(p->size[GROUP_N], tile->n);
-    const bool banded = pass->plan->kernel != PRODUCT_DIRECT && pass->plan->kernel != PRODUCT_CPU &&
-                        p->size[GROUP_K] >= 128;
+    const bool banded =
+        (pass->plan->kernel == PRODUCT_TILED || product_uses_tensor_cores(pass->plan->kernel)) &&
+        p->size[GROUP_K] >= 128;
     const int64_t bands = banded ? divide_up(down, BAND_ROWS) : down, rows = divide_up(down, bands);
     const bool batch_first = pass->plan->batch_first;
     encode_axis(batch_first ? batch : rows, batch_first ? 0 : tile->m, 0, batch_first,
                 &shape->tiles[0]);
     encode_axis(across, 0, tile->n, 0, &shape->tiles[1]);
     encode_axis(bands, rows * tile->m, 0, 0, &shape->tiles[2]);
-    encode_axis(batch_first ? 1 : batch, 0, 0, 1, &shape->tiles[3]);
+    encode_axis(batch_first ? 1 : batch, 0, 0, step, &shape->tiles[3]);
     encode_axis(rows * across * bands * batch, 0, 0, 0, &shape->per_split);
     shape->tile_count = shape->per_split.extent * pass->plan->splits;
 }
@@ -72,28 +75,42 @@ static void encode_shape(const product_pass *pass, const tile_shape *tile, produ
     encode_tiles(pass, tile, shape);
 }
 
+/* The CPU kernel keeps tables of positions, so one form of it serves all numbers of axes. */
+static bool is_flat(const product *p, const product_plan *plan)
+{
+    return plan->kernel != PRODUCT_CPU && p->groups[GROUP_M].count <= 1 &&
+           p->groups[GROUP_N].count <= 1 && p->groups[GROUP_BATCH].count <= 1;
+}
+
+static int64_t k_axes(const product *p, const product_plan *plan)
+{
+    return plan->kernel == PRODUCT_CPU ? 0 : max64(p->groups[GROUP_K].count, 1);
+}
+
+static size_t shape_bytes(const product_pass *pass)
+{
+    const bool plain = is_flat(pass->product, pass->plan) && k_axes(pass->product, pass->plan) == 1;
+    return plain ? offsetof(product_shape, inner) + sizeof(walk_axis) : sizeof(product_shape);
+}
+
 /* A spec with the defines that every product kernel takes, followed by `more`. */
 static kernel_spec spec_for(const product *p, const product_plan *plan, const char *file,
                             const kernel_define *more)
 {
-    /* The CPU kernel keeps tables of positions, so one form of it serves all numbers of axes. */
-    const bool open = plan->kernel == PRODUCT_CPU;
-    const bool flat = !open && p->groups[GROUP_M].count <= 1 && p->groups[GROUP_N].count <= 1 &&
-                      p->groups[GROUP_BATCH].count <= 1;
     kernel_spec spec = {file, "product", plan->group_size,
                         .defines = {{"DTYPE", p->working},
                                     {"A_DTYPE", p->operands[OPERAND_A].dtype},
                                     {"B_DTYPE", p->operands[OPERAND_B].dtype},
                                     {"OUT_DTYPE", p->operands[OPERAND_OUT].dtype},
                                     {"LANES", plan->lanes},
-                                    {"FLAT", flat},
-                                    {"K_AXES", open ? 0 : max64(p->groups[GROUP_K].count, 1)},
+                                    {"FLAT", is_flat(p, plan)},
+                                    {"K_AXES", k_axes(p, plan)},
                                     {"A_ALONG_K", plan->inputs[OPERAND_A].along_k},
                                     {"B_ALONG_K", plan->inputs[OPERAND_B].along_k},
-                                    {"A_CONTIGUOUS", plan->inputs[OPERAND_A].contiguous},
-                                    {"B_CONTIGUOUS", plan->inputs[OPERAND_B].contiguous},
-                                    {"OUT_CONTIGUOUS", plan->out_contiguous},
-                                    {"TILE_K", plan->tile.k},
+                                    {"A_RUNS", plan->inputs[OPERAND_A].access},
+                                    {"B_RUNS", plan->inputs[OPERAND_B].access},
+                                    {"OUT_RUNS", plan->out_access},
+                                    {"TILE_K", plan->kernel == PRODUCT_FITTED ? 0 : plan->tile.k},
                                     {"ITEM_M", plan->tile.item_m},
                                     {"ITEM_N", plan->tile.item_n}}};
     kernel_define *next = spec.defines;
@@ -135,7 +152,8 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
     const product_plan *plan = pass->plan;
     tile_shape tile = plan->tile;
     const int across = tile.n / tile.item_n;
-    const bool interleave = !plan->out_contiguous && plan->lanes > 1 && plan->chunk < 256;
+    const bool interleave =
+        plan->out_access == RUNS_SCATTERED && plan->lanes > 1 && plan->chunk < 256;
     kernel_spec spec = SPEC(pass->product, pass->plan, "product/tiled.cl", {"ACROSS", across},
                             {"INTERLEAVE", interleave}, {"REPAIR", wanted != NULL});
     spec.exact = wanted != NULL;
@@ -149,6 +167,18 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
         call, &kernel, shape.tile_count,
         ARGUMENTS(PRODUCT_ARGUMENTS(pass, &pass->product->operands[OPERAND_B], shape),
                   READS(wanted)));
+}
+
+static ocla_status launch_fitted(call_scope *call, const product_pass *pass)
+{
+    kernel_spec spec = SPEC(pass->product, pass->plan, "product/fitted.cl", {NULL, 0});
+    spec.exact = true;
+    product_shape shape;
+    encode_shape(pass, &pass->plan->tile, &shape);
+    const product_fit fit = product_fit_of(pass->product, pass->plan);
+    return launch(
+        call, &spec, shape.tile_count,
+        ARGUMENTS(PRODUCT_ARGUMENTS(pass, &pass->product->operands[OPERAND_B], shape), VALUE(fit)));
 }
 
 static ocla_status launch_cpu(call_scope *call, const product_pass *pass)
@@ -209,21 +239,21 @@ static ocla_status launch_wgmma(call_scope *call, const product_pass *pass)
     /* Each kernel is built without regard to the input that only the other reads. */
     product_plan packing = *pass->plan, multiplying = *pass->plan;
     packing.inputs[OPERAND_A] = multiplying.inputs[OPERAND_B] = (operand_plan){0};
-    packing.out_contiguous = false;
+    packing.out_access = RUNS_SCATTERED;
     device_kernel pack, multiply;
     TRY(prepare_for_tensor_cores(call, p, &packing, "product/pack_pieces.cl", false, &pack));
     TRY(prepare_for_tensor_cores(call, p, &multiplying, "product/wgmma.cl", true, &multiply));
     const call_phase phase = call->phase;
     call->phase = PHASE_PACK;
-    TRY(launch_prepared(
-        call, &pack, packers,
-        ARGUMENTS(WRITES(&packed), WRITES(&least), READS(&p->operands[OPERAND_B]), VALUE(shape))));
+    TRY(launch_prepared(call, &pack, packers,
+                        ARGUMENTS(WRITES(&packed), WRITES(&least), READS(&p->operands[OPERAND_B]),
+                                  BYTES(&shape, shape_bytes(pass)))));
     call->phase = phase;
     TRY(launch_prepared(
         call, &multiply, shape.tile_count,
         ARGUMENTS(PRODUCT_ARGUMENTS(pass, &packed, shape), READS(&least), WRITES(&refused))));
     if (splits_values) {
-        const product_plan plain = product_plan_repair(p, call->traits, pass->plan);
+        const product_plan plain = product_plan_repair(p, pass->plan);
         product_pass repair = *pass;
         repair.plan = &plain;
         TRY(launch_tiled(call, &repair, &refused));
@@ -237,6 +267,7 @@ ocla_status launch_product(call_scope *call, const product_pass *pass)
     switch (pass->plan->kernel) {
     case PRODUCT_DIRECT: return launch_direct(call, pass);
     case PRODUCT_TILED: return launch_tiled(call, pass, NULL);
+    case PRODUCT_FITTED: return launch_fitted(call, pass);
     case PRODUCT_CPU: return launch_cpu(call, pass);
     case PRODUCT_MMA: return launch_mma(call, pass);
     default: return launch_wgmma(call, pass);

@@ -24,8 +24,7 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     plan->lanes = p->size[group] >= most && !(cpu && gathers) ? most
                   : p->size[group] >= 4                       ? (int)min64(most, 4)
                                                               : 1;
-    if (!cpu && (gathers || !product_is_aligned(p, group, OPERAND_B, most) ||
-                 (!along_k && run % most != 0)))
+    if (!cpu && gathers)
         plan->lanes = 1; /* neighbouring work-items then read neighbours */
 
     const int width = along_k ? 1 : plan->lanes;
@@ -63,6 +62,12 @@ void plan_direct(product *p, const device_traits *traits, product_plan *plan)
         product_merge(p);
     }
     choose_item(p, traits, plan);
+    /* A's terms are read again for every few columns, so gathering them once soon pays. */
+    const bool gathers_a =
+        plan->inputs[OPERAND_B].along_k && product_run(p, GROUP_K, OPERAND_A) < plan->lanes;
+    if (gathers_a && p->size[GROUP_N] >= 64 &&
+        product_input_size(p, OPERAND_B) >= 1 << (traits->cpu_kernels ? 17 : 24))
+        plan->inputs[OPERAND_A] = (operand_plan){.repack = true, .along_k = true};
     plan->group_size = traits_group_size(traits);
     const int64_t k = p->size[GROUP_K];
     const int64_t items = divide_up(p->size[GROUP_M], plan->tile.m) *

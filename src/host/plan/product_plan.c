@@ -65,6 +65,9 @@ static bool packing_pays(const product *p, ocla_dtype dtype)
 product_kernel product_choose_kernel(const product *p, const device_traits *traits,
                                      bool tensor_cores)
 {
+    const bool has_mma = tensor_cores && p->working == OCLA_F64;
+    if (suits_fitted(p, traits) && !(has_mma && min64(p->size[GROUP_M], p->size[GROUP_N]) > 32))
+        return PRODUCT_FITTED;
     if (suits_direct(p, traits))
         return PRODUCT_DIRECT;
     if (traits->cpu_kernels)
@@ -89,6 +92,18 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
 bool product_is_emulated(const product *p, const device_traits *traits)
 {
     return traits->soft_f64 && dtype_is_double(p->working);
+}
+
+bool product_gains_as_real(const product *p, const device_traits *traits, product_kernel kernel)
+{
+    if (!dtype_is_complex(p->working) || product_is_emulated(p, traits))
+        return false;
+    if (kernel != PRODUCT_DIRECT)
+        return kernel != PRODUCT_TILED;
+    /* On a CPU, a large input that runs along K is then read in vectors. */
+    const int large = p->size[GROUP_M] > p->size[GROUP_N] ? OPERAND_A : OPERAND_B;
+    return traits->cpu_kernels && p->size[large] >= 64 && product_run(p, GROUP_K, large) >= 16 &&
+           p->operands[large].dtype == p->working && product_input_size(p, large) >= 1 << 18;
 }
 
 int product_max_lanes(const product *p, const device_traits *traits, int bytes)
@@ -132,63 +147,78 @@ static void divide_k(const product *p, const device_traits *traits, product_plan
 void product_plan_work(product *p, const device_traits *traits, product_kernel kernel,
                        product_plan *plan)
 {
-    *plan = (product_plan){.kernel = kernel, .team = 1};
+    *plan = (product_plan){.kernel = kernel, .matrices = 1, .team = 1};
     if (kernel == PRODUCT_DIRECT)
         plan_direct(p, traits, plan);
+    else if (kernel == PRODUCT_FITTED)
+        plan_fitted(p, traits, plan);
     else
         plan_tiles(p, traits, plan);
     divide_k(p, traits, plan);
 }
 
-/* Whether an operand can be read or written along a group in whole vectors. Some kernels can also
- * take a last vector that is cut short, if `ragged`. */
-static bool takes_vectors(const product *p, const device_traits *traits, int group, int operand,
-                          int lanes, bool ragged)
+/* RUNS_ALIGNED if an operand can be read or written along a group in aligned vectors. With `padded`
+ * the last of them may pass the group's end. */
+static int aligned_access(const product *p, int group, int operand, int lanes, bool padded)
 {
     const int64_t run = product_run(p, group, operand);
-    return (run % lanes == 0 || (ragged && run == p->size[group] && run > lanes)) &&
-           (traits->cpu_kernels || product_is_aligned(p, group, operand, lanes));
+    const bool whole = run % lanes == 0 || (padded && run == p->size[group]);
+    return whole && product_is_aligned(p, group, operand, lanes) ? RUNS_ALIGNED : RUNS_SCATTERED;
+}
+
+/* The direct kernel also takes runs that are not aligned. A CPU does not tell the two apart. */
+static int direct_access(const product *p, const device_traits *traits, int group, int operand,
+                         int lanes)
+{
+    if (!traits->cpu_kernels && aligned_access(p, group, operand, lanes, false))
+        return RUNS_ALIGNED;
+    const int64_t run = product_run(p, group, operand);
+    return run % lanes == 0 || (run == p->size[group] && run > lanes) ? RUNS_DENSE : RUNS_SCATTERED;
 }
 
 static void plan_direct_access(const product *p, const device_traits *traits, product_plan *plan)
 {
-    const bool cpu = traits->cpu_kernels, along_k = plan->inputs[OPERAND_B].along_k;
-    const int lanes = plan->lanes;
-    plan->inputs[OPERAND_A].contiguous =
-        (along_k || !cpu) && takes_vectors(p, traits, GROUP_K, OPERAND_A, lanes, along_k);
-    plan->inputs[OPERAND_B].contiguous =
-        takes_vectors(p, traits, along_k ? GROUP_K : GROUP_N, OPERAND_B, lanes, along_k || cpu);
-    plan->out_contiguous = !along_k && takes_vectors(p, traits, GROUP_N, OPERAND_OUT, lanes, cpu);
+    const bool along_k = plan->inputs[OPERAND_B].along_k;
+    const int lanes = plan->lanes, a_access = direct_access(p, traits, GROUP_K, OPERAND_A, lanes);
+    plan->inputs[OPERAND_A].along_k = false;
+    plan->inputs[OPERAND_A].access =
+        along_k || a_access == RUNS_ALIGNED ? a_access : RUNS_SCATTERED;
+    plan->inputs[OPERAND_B].access =
+        direct_access(p, traits, along_k ? GROUP_K : GROUP_N, OPERAND_B, lanes);
+    plan->out_access =
+        along_k ? RUNS_SCATTERED : direct_access(p, traits, GROUP_N, OPERAND_OUT, lanes);
+}
+
+static void plan_tile_access(const product *p, product_plan *plan)
+{
+    const bool wgmma = plan->kernel == PRODUCT_WGMMA;
+    for (int side = 0; side < 2; side++) {
+        operand_plan *input = &plan->inputs[side];
+        const bool streams = wgmma && side == OPERAND_A;
+        const int lanes = wgmma ? 16 / (int)dtype_bytes(p->operands[side].dtype) : plan->lanes;
+        input->along_k = streams || product_fastest_group(p, side) != side;
+        input->access = aligned_access(p, input->along_k ? GROUP_K : side, side, lanes,
+                                       p->padded[side] && (streams || !input->along_k));
+    }
+    plan->out_access = aligned_access(p, GROUP_N, OPERAND_OUT, plan->lanes, false);
 }
 
 void product_plan_access(const product *p, const device_traits *traits, product_plan *plan)
 {
-    if (plan->kernel == PRODUCT_DIRECT) {
+    if (plan->kernel == PRODUCT_DIRECT)
         plan_direct_access(p, traits, plan);
-        return;
-    }
-    if (plan->kernel == PRODUCT_CPU) { /* it finds the vectors as it runs */
+    else if (plan->kernel == PRODUCT_CPU) /* it finds the vectors as it runs */
         plan->inputs[OPERAND_A].along_k = product_fastest_group(p, OPERAND_A) != GROUP_M;
-        return;
-    }
-    for (int side = 0; side < 2; side++) {
-        operand_plan *input = &plan->inputs[side];
-        const bool wgmma = plan->kernel == PRODUCT_WGMMA, streams = wgmma && side == OPERAND_A;
-        const int lanes = wgmma ? 16 / (int)dtype_bytes(p->operands[side].dtype) : plan->lanes;
-        input->along_k = streams || product_fastest_group(p, side) != side;
-        input->contiguous = takes_vectors(p, traits, input->along_k ? GROUP_K : side, side, lanes,
-                                          p->padded[side] && (streams || !input->along_k));
-    }
-    plan->out_contiguous = takes_vectors(p, traits, GROUP_N, OPERAND_OUT, plan->lanes, false);
+    else if (plan->kernel != PRODUCT_FITTED)
+        plan_tile_access(p, plan);
 }
 
-product_plan product_plan_repair(const product *p, const device_traits *traits,
-                                 const product_plan *plan)
+product_plan product_plan_repair(const product *p, const product_plan *plan)
 {
     product_plan repair = *plan;
     repair.kernel = PRODUCT_TILED;
     repair.tile = (tile_shape){plan->tile.m, plan->tile.n, 8, 8, 8};
     repair.lanes = 4;
-    product_plan_access(p, traits, &repair);
+    plan_tile_access(p, &repair);
     return repair;
 }

@@ -4,16 +4,18 @@
 
 #include "plan/product.h"
 #include "plan/traits.h"
+#include "shared/product_fit.h"
 
 /* The fewest f32 terms for which the tensor cores are as accurate as a plain loop. */
-enum { SHORTEST_SPLIT_SUM = 128 };
+enum { SHORTEST_SPLIT_SUM = 256 };
 
 typedef enum product_kernel {
     PRODUCT_DIRECT,
     PRODUCT_TILED,
     PRODUCT_CPU,
-    PRODUCT_MMA,  /* f64 tensor cores */
-    PRODUCT_WGMMA /* f32 and f16 tensor cores */
+    PRODUCT_MMA,   /* f64 tensor cores */
+    PRODUCT_WGMMA, /* f32 and f16 tensor cores */
+    PRODUCT_FITTED
 } product_kernel;
 
 static inline bool product_uses_tensor_cores(product_kernel kernel)
@@ -22,9 +24,9 @@ static inline bool product_uses_tensor_cores(product_kernel kernel)
 }
 
 typedef struct operand_plan {
-    bool repack;     /* copy it first, in the direction that `along_k` then gives */
-    bool along_k;    /* neighbouring loads differ in k, not in m or n */
-    bool contiguous; /* a load is a whole vector */
+    bool repack;  /* copy it first, in the direction that `along_k` then gives */
+    bool along_k; /* neighbouring loads differ in k, not in m or n */
+    int access;   /* a RUNS_ value */
     /* Where the output wants one axis innermost and this input another, 2^twist steps of the first
      * come innermost and the second follows. The loads then take the lines in the other order. */
     int twist;
@@ -36,10 +38,11 @@ typedef struct product_plan {
     int lanes, group_size;
     int stages;       /* tensor cores: panels in flight */
     int panel_n;      /* CPU: the most columns that tile.n may be with the same kernel */
+    int matrices;     /* of the batch, in one tile */
     int team;         /* direct: work-items that share a sum */
     bool batch_first; /* direct: neighbouring work-items differ in their place in the batch */
     operand_plan inputs[2];
-    bool out_contiguous;
+    int out_access;
     /* K is summed in passes, one launch each, of `splits` parallel chunks of `chunk` terms. If
      * `staged`, the splits are summed apart in the working dtype, and then added in order. */
     int64_t splits, chunk;
@@ -54,6 +57,9 @@ const char *product_why_not_clblast(const product *p, const device_traits *trait
 product_kernel product_choose_kernel(const product *p, const device_traits *traits,
                                      bool tensor_cores);
 
+/* Whether it is complex, and the kernel would run its real form faster. */
+bool product_gains_as_real(const product *p, const device_traits *traits, product_kernel kernel);
+
 /* Plans everything but how the operands are read, and may rearrange the product to suit. */
 void product_plan_work(product *p, const device_traits *traits, product_kernel kernel,
                        product_plan *plan);
@@ -61,11 +67,14 @@ void product_plan_work(product *p, const device_traits *traits, product_kernel k
 void product_plan_access(const product *p, const device_traits *traits, product_plan *plan);
 
 /* The portable kernel on the tiles of an f32 tensor-core plan, for those that it refuses. */
-product_plan product_plan_repair(const product *p, const device_traits *traits,
-                                 const product_plan *plan);
+product_plan product_plan_repair(const product *p, const product_plan *plan);
 
+product_fit product_fit_of(const product *p, const product_plan *plan);
+
+bool suits_fitted(const product *p, const device_traits *traits);
 /* The parts of product_plan_work. Each sets `splits` to the number that would fill the device. */
 void plan_direct(product *p, const device_traits *traits, product_plan *plan);
+void plan_fitted(const product *p, const device_traits *traits, product_plan *plan);
 void plan_tiles(product *p, const device_traits *traits, product_plan *plan);
 /* Whether its arithmetic is software f64. */
 bool product_is_emulated(const product *p, const device_traits *traits);

@@ -32,35 +32,30 @@ static int64_t choose_splits(const product *p, const tile_shape *tile, int64_t s
     return best;
 }
 
-/* The side of a tile, from `most` down to 16, that wastes least on edges and on loads. Loading a
- * line of the other input costs as much as multiplying it by `load_cost` lines. */
-static int fit_side(int64_t extent, int most, int load_cost, bool allows_96)
-{
-    static const int sides[] = {256, 128, 96, 64, 32, 16};
-    int best = most;
-    for (int i = 0; i < COUNT_OF(sides); i++)
-        if (sides[i] < most && (sides[i] != 96 || allows_96) &&
-            divide_up(extent, sides[i]) * (sides[i] + load_cost) <
-                divide_up(extent, best) * (best + load_cost))
-            best = sides[i];
-    return best;
-}
-
-/* Fits the tile to the shape, and shrinks it while that leaves compute units idle. */
+/* Replaces a tile by the one, no larger, that finishes soonest. Edges and idle compute units favour
+ * small tiles; loading a line costs as much as `load_cost` of its outputs, which favours large. */
 static void fit_tile(const product *p, const device_traits *traits, product_plan *plan)
 {
-    tile_shape *tile = &plan->tile;
+    static const int sides[] = {256, 128, 96, 64, 32, 16};
     const bool mma = plan->kernel == PRODUCT_MMA;
-    const int area = tile->m * tile->n, load_cost = mma ? 64 : 24;
-    tile->m = fit_side(p->size[GROUP_M], tile->m, load_cost, mma);
-    const int64_t widest = min64(power_of_two_below(area / tile->m), max64(tile->n, 128));
-    tile->n = fit_side(p->size[GROUP_N], (int)widest, load_cost, mma);
-    const int least = p->size[GROUP_K] >= 2048 ? 64 : 32;
-    while (tile_count(p, tile) * divide_up(p->size[GROUP_K], 1024) * 8 <
-               traits->compute_units * 7 &&
-           max64(tile->m, tile->n) > least) {
-        int *side = tile->m >= tile->n ? &tile->m : &tile->n;
-        *side = (int)power_of_two_below(*side - 1);
+    /* The portable kernel needs two work-groups on a compute unit to hide its latencies. */
+    const int64_t load_cost = mma ? 40 : 20, units = traits->compute_units * (mma ? 1 : 2);
+    const int64_t splits = clamp64(p->size[GROUP_K] / 1024, 1, units);
+    const tile_shape most = plan->tile;
+    double least = 0;
+    for (int i = 0; i < COUNT_OF(sides) * COUNT_OF(sides); i++) {
+        tile_shape tile = most;
+        tile.m = sides[i / COUNT_OF(sides)];
+        tile.n = sides[i % COUNT_OF(sides)];
+        if (tile.m * tile.n > most.m * most.n || tile.m > max64(most.m, 128) ||
+            tile.n > max64(most.n, 128) || (!mma && (tile.m == 96 || tile.n == 96)))
+            continue;
+        const double cost = (double)divide_up(tile_count(p, &tile) * splits, units) *
+                            (double)(tile.m * tile.n + load_cost * (tile.m + tile.n));
+        if (least == 0 || cost <= least) {
+            plan->tile = tile;
+            least = cost;
+        }
     }
 }
 
@@ -104,13 +99,9 @@ static void plan_mma(const product *p, const device_traits *traits, product_plan
 {
     const int64_t k = p->size[GROUP_K];
     tile_shape *tile = &plan->tile;
-    *tile = (tile_shape){.m = 128, .n = 128};
     /* Short sums need several work-groups on a compute unit, so that one's writes overlap. */
-    if (k < 256)
-        *(p->size[GROUP_M] > 96 || p->size[GROUP_M] <= 64 ? &tile->m : &tile->n) = 64;
+    *tile = k < 256 ? (tile_shape){.m = 64, .n = 128} : (tile_shape){.m = 128, .n = 128};
     fit_tile(p, traits, plan);
-    if (k < 256 && tile->m * tile->n > 96 * 64)
-        tile->n = 64;
     const int area = tile->m * tile->n;
     tile->item_m = tile->m == 96 ? 48 : area >= 128 * 96 ? 64 : (int)min64(tile->m, 32);
     tile->item_n = tile->n == 96 ? 24 : (int)min64(tile->n, 32);
@@ -133,8 +124,8 @@ static bool streams_as_rows(const product *p, int side)
     if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
         return true;
     /* Single values load slowly, so a copy pays if each is used often. */
-    return p->operands[side].dtype == OCLA_F32 && product_run(p, side, side) >= 8 &&
-           p->size[1 - side] <= 1024;
+    const int64_t run = max64(product_run(p, side, side), product_run(p, GROUP_K, side));
+    return p->operands[side].dtype == OCLA_F32 && run >= 8 && p->size[1 - side] <= 1280;
 }
 
 static void plan_wgmma(product *p, const device_traits *traits, product_plan *plan)
@@ -158,12 +149,27 @@ static void plan_wgmma(product *p, const device_traits *traits, product_plan *pl
         fastest == GROUP_BATCH || product_run(p, fastest, OPERAND_B) < 4;
 }
 
-static void plan_cpu(const product *p, const device_traits *traits, product_plan *plan)
+/* What it costs, in values moved singly, to put a side along the CPU kernel's vectors. */
+static int64_t cost_as_columns(const product *p, int side, int lanes)
 {
+    const int64_t k = p->size[GROUP_K], columns = p->size[side], rows = p->size[1 - side];
+    const int64_t packing =
+        product_fastest_group(p, side) == side ? 0 : k * columns * divide_up(rows, 768);
+    const int64_t writing =
+        product_fastest_group(p, OPERAND_OUT) == side ? 0 : 2 * rows * columns * divide_up(k, 256);
+    /* Fewer than two vectors in a row leave the multipliers waiting. */
+    const int64_t multiplying = rows * k * max64(divide_up(columns, lanes), 2) / 2;
+    return packing + writing + multiplying;
+}
+
+static void plan_cpu(product *p, const device_traits *traits, product_plan *plan)
+{
+    plan->lanes = product_max_lanes(p, traits, traits->vector_bytes);
+    if (cost_as_columns(p, OPERAND_A, plan->lanes) < cost_as_columns(p, OPERAND_B, plan->lanes))
+        product_swap(p);
     const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N], bytes = dtype_bytes(p->working);
     tile_shape *tile = &plan->tile;
     *tile = profile_for(&traits->profile, p->working)->cpu_tile;
-    plan->lanes = product_max_lanes(p, traits, traits->vector_bytes);
     plan->group_size = 1;
     /* A narrower vector is better than one that the output's runs cut in two. */
     const int64_t run = product_run(p, GROUP_N, OPERAND_OUT);
