@@ -8,13 +8,9 @@
 /* In units of the result's epsilon, and relative to its largest element. */
 #define ALLOWED_ERROR 32.0
 
-static const check_family *const families[] = {&elementwise_checks,
-                                               &reduction_checks,
-                                               &product_checks,
-                                               &blas_checks,
-                                               &triangular_checks,
-                                               &least_squares_checks,
-                                               NULL};
+static const check_family *const families[] = {
+    &elementwise_checks, &reduction_checks,     &product_checks, &blas_checks,
+    &triangular_checks,  &least_squares_checks, &qr_checks,      NULL};
 
 static char *given_dtypes;
 

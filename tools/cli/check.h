@@ -47,7 +47,7 @@ typedef struct check_family {
 } check_family;
 
 extern const check_family elementwise_checks, reduction_checks, product_checks, blas_checks,
-    triangular_checks, least_squares_checks;
+    triangular_checks, least_squares_checks, qr_checks;
 
 /* Seeded values that the dtype holds exactly, and their copies on the device. */
 ocla_status check_make_inputs(ocla_context *context, ocla_dtype dtype, check_values *host,

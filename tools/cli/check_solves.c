@@ -49,8 +49,6 @@ static ocla_status solve_in_halves(ocla_array a, ocla_array b, ocla_array *x)
                                       ocla_slice(b, 0, first, N, 2));
     if (status == OCLA_OK)
         status = ocla_accumulator_solve(rows, NULL, x, NULL);
-    if (status != OCLA_OK)
-        io_set_error("%s", ocla_last_error());
     ocla_accumulator_free(rows);
     return status;
 }
@@ -114,3 +112,40 @@ const check_family least_squares_checks = {
                               [ACCUMULATOR] = {"accumulator", GIVES_FEW},
                               {0}},
     .run = run_least_squares, .expect = expect_least_squares};
+
+enum { QR_SOLVE, QR_FACTORS, QR_APPLY };
+
+/* Both factors and apply are checked by putting A together again. */
+static ocla_status use_factorisation(int operation, const ocla_qr *qr, const check_inputs *in,
+                                     ocla_array *out)
+{
+    if (operation == QR_SOLVE)
+        return ocla_qr_solve(qr, ocla_select(in->p, 0, 1), NULL, out, NULL);
+    ocla_array q = {0}, r = {0};
+    TRY(ocla_qr_r(qr, &r));
+    if (operation == QR_APPLY)
+        return ocla_qr_apply(qr, OCLA_Q, r, out);
+    TRY(ocla_qr_q(qr, &q));
+    return ocla_matmul(q, r, out);
+}
+
+static ocla_status run_qr(int operation, const check_inputs *in, ocla_array *out)
+{
+    ocla_qr *qr = NULL;
+    TRY(ocla_qr_factor(in->a, NULL, &qr, NULL));
+    const ocla_status status = use_factorisation(operation, qr, in, out);
+    ocla_qr_free(qr);
+    return status;
+}
+
+static check_value expect_qr(int operation, const check_values *host, int i, int j)
+{
+    return operation == QR_SOLVE ? best_coordinate(host, N, i) : host->a[i][j];
+}
+
+const check_family qr_checks = {
+    (const check_operation[]){[QR_SOLVE] = {"qr_solve", GIVES_VECTOR},
+                              [QR_FACTORS] = {"qr_q and qr_r", GIVES_MATRIX},
+                              [QR_APPLY] = {"qr_apply", GIVES_MATRIX},
+                              {0}},
+    .run = run_qr, .expect = expect_qr};
