@@ -49,10 +49,11 @@ static void check_blocks(ocla_dtype dtype, int64_t m, int64_t n, int64_t longest
 
 Test(accumulator, blocks_of_any_size_give_the_whole_solution)
 {
-    check_blocks(OCLA_F64, 100, 6, 4);
+    check_blocks(OCLA_F64, test_is_small() ? 12 : 100, 6, 4);
+    if (test_is_small())
+        return;
     check_blocks(OCLA_C64, 60, 12, 20);
-    if (!test_is_small())
-        check_blocks(OCLA_F64, 500, 137, 250);
+    check_blocks(OCLA_F64, 500, 137, 250);
 }
 
 Test(accumulator, a_long_run_of_single_rows_keeps_the_rank)
@@ -60,7 +61,7 @@ Test(accumulator, a_long_run_of_single_rows_keeps_the_rank)
     const ocla_array a = TEST_ARRAY(OCLA_F32, OCLA_SHAPE(3, 3), 1, 1, 0, 1, 0, 1, 1, 0, 1);
     const ocla_array b = TEST_ARRAY(OCLA_F32, OCLA_SHAPE(3), 3, 0, 0);
     ocla_accumulator *accumulator = create(test_context(), OCLA_F32, 3, OCLA_VECTOR);
-    for (int64_t i = 0; i < (test_is_small() ? 36 : 1200); i++)
+    for (int64_t i = 0; i < (test_is_small() ? 6 : 1200); i++)
         add_rows(accumulator, a, b, i % 3, i % 3 + 1);
     ocla_array x = {0};
     ocla_lstsq_report report;

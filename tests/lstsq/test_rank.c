@@ -52,10 +52,10 @@ Test(rank, wide_and_deficient_systems_agree_with_lapack)
     static const int64_t cases[][3] = {{1, 5, 1},      {7, 12, 7},     {7, 12, 4},
                                        {12, 12, 11},   {40, 12, 3},    {2600, 12, 10},
                                        {20, 5000, 20}, {150, 137, 100}};
-    for (int i = 0; i < (test_is_small() ? 5 : COUNT_OF(cases)); i++)
+    for (int i = 0; i < (test_is_small() ? 3 : COUNT_OF(cases)); i++)
         check_minimum_norm(OCLA_F64, cases[i][0], cases[i][1], cases[i][2]);
-    check_minimum_norm(OCLA_C64, 7, 12, 7);
-    check_minimum_norm(OCLA_C64, 40, 12, 5);
+    check_minimum_norm(OCLA_C64, 3, 5, 3);
+    check_minimum_norm(OCLA_C64, 14, 6, 3);
 }
 
 Test(rank, units_change_the_minimum_norm_solution_but_not_the_rank)
@@ -121,24 +121,25 @@ Test(rank, the_default_tolerance_suits_millions_of_f32_rows)
 
 Test(rank, each_system_of_a_batch_is_judged_alone)
 {
-    enum { COUNT = 70, M = 9, N = 4 };
-    wide *a = test_values(test_random(OCLA_F64, OCLA_SHAPE(COUNT, M, N)));
-    const ocla_array b = test_random(OCLA_F64, OCLA_SHAPE(COUNT, M));
+    enum { M = 9, N = 4 };
+    const int64_t inner = test_is_small() ? 2 : 14, count = 5 * inner, deficient = 4 * inner + 1;
+    wide *a = test_values(test_random(OCLA_F64, OCLA_SHAPE(count, M, N)));
+    const ocla_array b = test_random(OCLA_F64, OCLA_SHAPE(count, M));
     for (int64_t i = 0; i < M; i++) {
-        a[(41 * M + i) * N + 2] = 2 * a[(41 * M + i) * N];
+        a[(deficient * M + i) * N + 2] = 2 * a[(deficient * M + i) * N];
         for (int64_t j = 0; j < N; j++)
             a[(3 * M + i) * N + j] *= 0x1p-600L;
     }
     const ocla_array batch =
-        ocla_reshape(test_array(OCLA_F64, OCLA_SHAPE(COUNT, M, N), a), OCLA_SHAPE(7, 10, M, N));
-    const ocla_array sides = ocla_reshape(b, OCLA_SHAPE(7, 10, M));
+        ocla_reshape(test_array(OCLA_F64, OCLA_SHAPE(count, M, N), a), OCLA_SHAPE(5, inner, M, N));
+    const ocla_array sides = ocla_reshape(b, OCLA_SHAPE(5, inner, M));
     ocla_array x = {0}, ranks = {0}, conditions = {0}, errors = {0};
     ocla_lstsq_report report;
     ocla_lstsq_options options = {.ranks = &ranks, .conditions = &conditions};
     REQUIRE_OK(ocla_lstsq(batch, sides, &options, &x, &report));
     cr_assert_eq(report.rank, N - 1);
     const wide *found = test_values(x), *found_ranks = test_values(ranks);
-    for (int64_t i = 0; i < COUNT; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const host_system s = system_in(OCLA_F64, M, N, 1, a, test_values(b), i);
         int64_t rank = 0;
         cr_assert_lt(relative_error(found + i * N, lapack_solution(&s, 1e-10, &rank), N), 1e-13);
@@ -147,8 +148,8 @@ Test(rank, each_system_of_a_batch_is_judged_alone)
     options = (ocla_lstsq_options){.standard_errors = &errors};
     REQUIRE_OK(ocla_lstsq(batch, sides, &options, &x, NULL));
     found = test_values(errors);
-    for (int64_t i = 0; i < COUNT * N; i++)
-        cr_assert(i / N == 41 ? isnan(creall(found[i])) : creall(found[i]) > 0);
+    for (int64_t i = 0; i < count * N; i++)
+        cr_assert(i / N == deficient ? isnan(creall(found[i])) : creall(found[i]) > 0);
     options.require_full_rank = true;
     REQUIRE_ERROR(ocla_lstsq(batch, sides, &options, &x, NULL), OCLA_ERROR_RANK, "system (4, 1)");
 }

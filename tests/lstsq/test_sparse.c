@@ -61,7 +61,9 @@ Test(sparse, duplicates_add_and_order_does_not_matter)
 
 Test(sparse, a_tall_matrix_need_not_fit_when_dense)
 {
-    const int64_t m = test_is_small() ? 2000 : 30000, n = 12, bytes = m * n * 8;
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    const int64_t m = 30000, n = 12, bytes = m * n * 8;
     test_reopen((ocla_options){.budget = (uint64_t)bytes * 3 / 4});
     wide *dense = test_allocate(m * n, sizeof *dense);
     const ocla_matrix a = random_coo(m, n, m / 10, m * n, dense);

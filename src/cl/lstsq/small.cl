@@ -30,10 +30,12 @@ typedef struct {
     real reciprocals[WIDTH]; /* of R's diagonal */
 } solve_scratch;
 
-typedef union {
-    fold_scratch fold;
-    solve_scratch solve;
-} team_scratch;
+/* Where barriers part them, the two kinds of scratch overlap. Each team's starts at a multiple of
+ * 16 bytes. */
+#define PACKS_OF(type) (((sizeof(type) + 15) / 16 * 16 + sizeof(pack) - 1) / sizeof(pack))
+#define SOLVE_AT (GROUP_SIZE == 1 ? PACKS_OF(fold_scratch) : 0)
+#define SOLVE_END (SOLVE_AT + PACKS_OF(solve_scratch))
+#define SCRATCH_SIZE (SOLVE_END > PACKS_OF(fold_scratch) ? SOLVE_END : PACKS_OF(fold_scratch))
 
 /* Applies inverse(R), or its adjoint, to a vector and to the probe that follows it. An entry is
  * divided by the diagonal when it is used, and for good only at the end. */
@@ -99,16 +101,17 @@ KERNEL solve_small(ROWS_PARAMETERS, global scalar *x, long x_offset, global real
                    long facts_offset, judge_settings settings, real tolerance, real limit)
 {
     local scalar triangles[TEAMS][TRIANGLE_SIZE] __attribute__((aligned(64)));
-    local team_scratch scratches[TEAMS];
+    local pack scratches[TEAMS][SCRATCH_SIZE] __attribute__((aligned(64)));
     local int latest_wish; /* the latest round after which some team wanted another */
     const int team = local_index() / TEAM, me = local_index() % TEAM;
     const int n = (int)layout.columns, sides = (int)layout.sides;
     const long task = group_index() * TEAMS + team, system = min(task, layout.systems - 1);
     const system_rows rows = ROWS_OF(system);
-    local solve_scratch *scratch = &scratches[team].solve;
+    local solve_scratch *scratch = (local solve_scratch *)(scratches[team] + SOLVE_AT);
     if (local_index() == 0)
         latest_wish = -1;
-    fold_rows(&rows, 0, layout.rows, layout.rows, n, me, triangles[team], &scratches[team].fold);
+    fold_rows(&rows, 0, layout.rows, layout.rows, n, me, triangles[team],
+              (local fold_scratch *)scratches[team]);
     const upper r = {triangles[team], n + sides};
     survey(&r, n, settings.power_method, me, scratch);
 

@@ -55,6 +55,11 @@ typedef struct rows_layout {
 /* Rows, or on a CPU vectors of rows, that a work-item takes at once in a residual. */
 #define RESIDUAL_ROUNDS 2
 
+/* With many right-hand sides: the work-items that share an entry of A, and the rows or columns of
+ * a product that each takes. */
+#define BUNDLE_ITEMS(cpu) ((cpu) ? 1 : 16)
+#define SIDES_DEPTH 8
+
 typedef struct judge_settings {
     int32_t refine;
     int32_t pseudo_inverse; /* it stands in for R's, and has judged the rank already */

@@ -86,15 +86,20 @@ ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const 
                                      REAL(job->limit, rows)));
 }
 
-static ocla_status prepare_stage(call_scope *call, const char *name, const scaled_rows *rows,
+static ocla_status prepare_from(call_scope *call, const char *file, const char *name, const scaled_rows *rows,
                                  device_kernel *kernel)
 {
-    const kernel_spec spec = {"lstsq/stages.cl", name,
+    const kernel_spec spec = {file, name,
                               (int)min64(traits_group_size(call->traits), STAGE_GROUP),
                               .defines = {{"DTYPE", rows->working},
                                           {"A_DTYPE", rows->a.dtype},
                                           {"B_DTYPE", rows->b.dtype}}};
     return kernel_prepare(call, &spec, kernel);
+}
+
+static ocla_status prepare_stage(call_scope *call, const char *name, const scaled_rows *rows, device_kernel *kernel)
+{
+    return prepare_from(call, "lstsq/stages.cl", name, rows, kernel);
 }
 
 /* The entries that each work-item takes, in kernels that do little with each. */
@@ -108,7 +113,7 @@ ocla_status stage_make_sums(call_scope *call, const scaled_rows *rows, int64_t h
 {
     device_kernel kernel;
     TRY(prepare_stage(call, "add_rows", rows, &kernel));
-    lstsq_sizes sizes = rows_sizes(rows);
+lstsq_sizes sizes = rows_sizes(rows);
     sizes.rows = height;
     const residual_plan plan = plan_residual(call->traits, &sizes, kernel.group_size);
     arrays->residual = plan;
@@ -134,9 +139,46 @@ ocla_status launch_survey(call_scope *call, const scaled_rows *rows, const ocla_
     return OCLA_OK;
 }
 
-ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
-                            const judge_job *job, const stage_arrays *arrays)
+/* Starts a kernel with the work-items of a bundle for each task. */
+static ocla_status launch_bundles(call_scope *call, const char *name, const scaled_rows *rows,
+                                  int64_t tasks, const kernel_argument *arguments)
 {
+    device_kernel kernel;
+    TRY(prepare_from(call, "lstsq/many_sides.cl", name, rows, &kernel));
+    return launch_prepared(
+        call, &kernel, divide_up(tasks * BUNDLE_ITEMS(call->traits->cpu_kernels), kernel.group_size), arguments);
+}
+
+static ocla_status add_many_sides(call_scope *call, const scaled_rows *rows, bool fresh,
+                                  const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const rows_layout layout = layout_of(rows);
+    const residual_plan *plan = &arrays->residual;
+    const int64_t bundles = sizes.systems * divide_up(sizes.sides, plan->bundle);
+    const int64_t column_tasks = divide_up(sizes.columns, SIDES_DEPTH);
+    const uint32_t mark = call_mark(call);
+    ocla_array minus_y, r;
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, sizes.columns, plan->bundle), &minus_y));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, plan->block_rows, 2, plan->bundle), &r));
+    TRY(launch_bundles(call, "bundle_estimates", rows, bundles * column_tasks,
+                       ARGUMENTS(VALUE(layout), READS(&arrays->work), WRITES(&minus_y))));
+    for (int64_t first = 0; first < sizes.rows; first += plan->block_rows) {
+        const int32_t height = (int32_t)min64(plan->block_rows, round_up(sizes.rows - first, SIDES_DEPTH));
+        TRY(launch_bundles(call, "block_residuals", rows, bundles * (height / SIDES_DEPTH),
+                           ARGUMENTS(ROWS(rows), READS(&minus_y), WRITES(&r), INT64(first), INT32(height))));
+        TRY(launch_bundles(call, "block_gradients", rows, bundles * plan->parts * (column_tasks + 1),
+                           ARGUMENTS(ROWS(rows), READS(&r), WRITES(&arrays->sums), INT64(first),
+                                     INT32(height), INT32(plan->parts), INT32(fresh && first == 0))));
+    }
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass, const judge_job *job, const stage_arrays *arrays)
+{
+    if (arrays->residual.bundle > 0)
+        return add_many_sides(call, rows, fresh, arrays);
     const lstsq_sizes sizes = rows_sizes(rows);
     const residual_plan *plan = &arrays->residual;
     const int64_t span =

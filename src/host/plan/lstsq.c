@@ -13,7 +13,11 @@ enum {
     SLOTS = 5,
     CPU_BLOCK_BYTES = 24 << 10,
     /* In refinement: four working vectors, and the sums. */
-    VECTORS_PER_SIDE = 8
+    VECTORS_PER_SIDE = 8,
+    /* From this many sides on, residuals are matrix products. A work-item may run each of their
+     * loops four times. */
+    MANY_SIDES = 8,
+    MANY_SIDES_LOOP = GPU_LOOP_BUDGET / 5
 };
 
 static int64_t width_of(const lstsq_sizes *sizes)
@@ -37,7 +41,8 @@ static int64_t team_bytes(const device_traits *traits, const fold_tile *tile, oc
         cpu ? (tile->depth + 2) * pitch : tile->down * (tile->depth + 4 + pitch) + pitch;
     const int64_t solving = 4 * RESIDUAL_ROUNDS * team * pack + (VECTOR_COUNT(1) + 1) * width +
                             2 * max64(team / width, 1) * SUMS_PITCH(width, cpu);
-    return (triangle + max64(folding, whole_solve ? solving : 0)) * dtype_bytes(dtype) + 128;
+    const int64_t both = team == 1 ? folding + solving : max64(folding, solving);
+    return (triangle + (whole_solve ? both : folding)) * dtype_bytes(dtype) + 128;
 }
 
 static fold_tile cpu_tile(const lstsq_sizes *sizes)
@@ -177,8 +182,31 @@ int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes)
     return max64(bytes / (width_of(sizes) * dtype_bytes(sizes->dtype)), 4 * sizes->columns);
 }
 
+static residual_plan plan_many_sides(const device_traits *traits, const lstsq_sizes *sizes)
+{
+    const bool cpu = traits->cpu_kernels, soft = traits->soft_f64 && dtype_is_double(sizes->dtype);
+    const int64_t bytes = dtype_bytes(sizes->dtype);
+    const int64_t pack =
+        cpu && !soft && !dtype_is_complex(sizes->dtype) ? traits->vector_bytes / bytes : 1;
+    const int64_t bundle = BUNDLE_ITEMS(cpu) * pack;
+    const int64_t sides = sizes->systems * round_up(sizes->sides, bundle);
+    const int64_t items = sides / pack * (divide_up(sizes->columns, SIDES_DEPTH) + 1);
+    /* A CPU's block should stay in its cache between the two products. */
+    const int64_t room = LSTSQ_CHUNK_BYTES / (cpu ? 8 : 2) / (2 * bytes * sides);
+    const int64_t rows = min64(max64(room, 128), sizes->rows);
+    const int64_t busy = traits->compute_units * (cpu ? 8 : 512);
+    const int64_t parts = min64(divide_up(busy, items), divide_up(rows, 32));
+    return (residual_plan){.lanes = 1,
+                           .parts = (int)parts,
+                           .bundle = bundle,
+                           .block_rows =
+                               round_up(min64(rows, parts * MANY_SIDES_LOOP), SIDES_DEPTH)};
+}
+
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size)
 {
+    if (sizes->sides >= MANY_SIDES && sizes->columns <= MANY_SIDES_LOOP)
+        return plan_many_sides(traits, sizes);
     const int64_t n = sizes->columns, tasks = sizes->systems * sizes->sides;
     const bool cpu = traits->cpu_kernels;
     /* More sharers make a tile shorter, which loads the sums more often. */
@@ -194,5 +222,6 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     const int64_t iterations = 2 * sharers + divide_up(n, sharers) +
                                divide_up(n, group_size / lanes) * (divide_up(tile, lanes) + 1) + 4;
     const int64_t tiles = cpu ? INT32_MAX : max64(GPU_LOOP_BUDGET / iterations, 1);
-    return (residual_plan){(int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile};
+    return (residual_plan){
+        (int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile, 0, 0};
 }
