@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MAX_RUNS = 1000 };
 
@@ -38,6 +37,8 @@ static fault time_calls(const runner *r, const problem *p, double budget, timing
     TRY(timed_call(r, &runs[0]));
     if (got.read)
         TRY(check_result(p, &got, &found));
+    if (r != &openblas_runner && check_calls_lapack(p))
+        wait_for_blas_threads();
     int count = 1;
     double spent = runs[0];
     while (count < MAX_RUNS && spent < budget * (count < 3 ? 4 : 1)) {
@@ -90,9 +91,8 @@ static void time_peer(peer_id id, const bench_case *c, const measuring *how, tim
         note_fault(time_calls(r, &p, how->budget, t), t);
         r->release();
     }
-    /* OpenBLAS's threads spin for a while after a call, on the cores that the next timing needs. */
     if (id == PEER_OPENBLAS || id == PEER_NUMPY)
-        nanosleep(&(struct timespec){.tv_nsec = 120000000}, NULL);
+        wait_for_blas_threads();
 }
 
 static void time_first_call(const measuring *how, const char *who, const work *w, timing *t)

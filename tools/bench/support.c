@@ -40,3 +40,8 @@ double seconds_now(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+void wait_for_blas_threads(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 120000000}, NULL);
+}

@@ -27,6 +27,9 @@ void append(char *text, size_t room, const char *format, ...) __attribute__((for
 void *resize(void *memory, int64_t count, size_t size);
 
 double seconds_now(void);
+/* OpenBLAS's threads spin for a while after a call, on the cores that the next timing needs. */
+void wait_for_blas_threads(void);
+
 /* Mixes a counter into 64 random bits. */
 static inline uint64_t scramble(uint64_t x)
 {

@@ -213,3 +213,10 @@ fault check_result(const problem *p, const result *got, verdict *found)
     free(x);
     return failed;
 }
+
+bool check_calls_lapack(const problem *p)
+{
+    const work *w = &p->work;
+    return (w->operation->family == FAMILY_OPERATOR_NORM && w->p == 2) ||
+           (w->operation->family == FAMILY_LEAST_SQUARES && w->sizes[0] < w->sizes[1]);
+}

@@ -17,5 +17,6 @@ typedef struct verdict {
 
 /* Compares a sample of the result with the reference, which is kept for the next peer. */
 fault check_result(const problem *p, const result *got, verdict *found);
+bool check_calls_lapack(const problem *p);
 
 #endif

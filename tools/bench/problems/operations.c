@@ -70,12 +70,39 @@ CALL(log, A, OUT)
 CALL(upload, A.context, A.dtype, ocla_shape_of(A), c->host, OUT)
 CALL(download, A, c->host, (size_t)ocla_size(A) * ocla_dtype_size(A.dtype))
 
+static ocla_status call_qr_solve(call_arguments *c)
+{
+    ocla_qr *qr;
+    ocla_status status = ocla_qr_factor(A, NULL, &qr, NULL);
+    if (status == OCLA_OK)
+        status = ocla_qr_solve(qr, B, NULL, OUT, NULL);
+    ocla_qr_free(qr);
+    return status;
+}
+
+/* The rows arrive in four blocks. */
+static ocla_status call_accumulate(call_arguments *c)
+{
+    ocla_accumulator *rows;
+    ocla_status status = ocla_accumulator_create(A.context, A.dtype, A.shape[1],
+                                                 B.rank == 1 ? OCLA_VECTOR : B.shape[1], &rows);
+    const int64_t block = (A.shape[0] + 3) / 4;
+    for (int64_t first = 0; first < A.shape[0] && status == OCLA_OK; first += block)
+        status = ocla_accumulator_add(rows, ocla_slice(A, 0, first, first + block, 1),
+                                      ocla_slice(B, 0, first, first + block, 1));
+    if (status == OCLA_OK)
+        status = ocla_accumulator_solve(rows, NULL, OUT, NULL);
+    ocla_accumulator_free(rows);
+    return status;
+}
+
 #define NAMED(name) #name, call_##name
 #define PRODUCT .family = FAMILY_PRODUCT
 #define MATRICES .forms = {"ik,kj->ij"}
 #define REDUCTION(what) .family = FAMILY_REDUCTION, .rule = (what), .inputs = 1
 #define MAP(what, count) .family = FAMILY_MAP, .rule = (what), .inputs = (count)
 #define TRANSFER .family = FAMILY_TRANSFER, .rule = RULE_COPY, .forms = {"i->i"}
+#define LEAST_SQUARES FAMILY_LEAST_SQUARES, .forms = {"ij,i->j", "ij,ik->jk"}, BLAS(ROUTINE_GELS)
 #define BLAS(which) .routine = (which), .floating_only = true
 
 const operation operations[] = {
@@ -96,8 +123,9 @@ const operation operations[] = {
     {NAMED(syrk), PRODUCT, .forms = {"ik,jk->ij"}, BLAS(ROUTINE_SYRK)},
     {NAMED(trsm), FAMILY_SUBSTITUTION, .forms = {"ik,ij->kj"}, BLAS(ROUTINE_TRSM)},
     {NAMED(trsv), FAMILY_SUBSTITUTION, .forms = {"ik,i->k"}, BLAS(ROUTINE_TRSM)},
-    {NAMED(lstsq), FAMILY_LEAST_SQUARES, .forms = {"ij,i->j", "ij,ik->jk"}, BLAS(ROUTINE_GELS),
-     .batched = true},
+    {NAMED(lstsq), LEAST_SQUARES, .batched = true},
+    {NAMED(qr_solve), LEAST_SQUARES, .batched = true},
+    {NAMED(accumulate), LEAST_SQUARES},
     {NAMED(sum), REDUCTION(RULE_SUM)},
     {NAMED(prod), REDUCTION(RULE_PROD)},
     {NAMED(mean), REDUCTION(RULE_MEAN)},

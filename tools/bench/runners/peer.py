@@ -121,7 +121,7 @@ def make_call(question: Question) -> Call:
     if name in ("trsm", "trsv"):
         solve, columns = xp.linalg.solve_triangular, b.reshape(len(b), -1)
         return lambda: solve(a, columns, upper=False, unitriangular=True)
-    if name == "lstsq":
+    if name in ("lstsq", "qr_solve", "accumulate"):
         return least_squares(a, b)
     if name == "matrix_norm":
         return lambda: xp.linalg.matrix_norm(a, ord=p)
