@@ -92,7 +92,7 @@ static fit_block describe_block(walk *axes, int group_size)
     walk_sort(axes, 0);
     const bool flat = axes->axes[2].extent == 1;
     fit_block block;
-    for (int i = 0; i < axes->count; i++) {
+    for (int i = 0; i < COUNT_OF(block.axes); i++) {
         const walk_axis *axis = &axes->axes[flat && i > 0 ? 3 - i : i];
         block.axes[i] =
             (fit_axis){(int32_t)axis->stride[2], (int32_t)axis->extent, reciprocal(axis->extent),
