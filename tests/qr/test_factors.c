@@ -92,8 +92,8 @@ Test(factors, blocks_of_several_panels)
 {
     if (test_is_small())
         cr_skip_test("too large for a simulator");
-    check(OCLA_C64, host_random(OCLA_C64, 530, 513), NULL);
-    check(OCLA_F64, host_random(OCLA_F64, 1130, 1100), NULL);
+    check(OCLA_F64, host_random(OCLA_F64, 2100, 1030), NULL);
+    check(OCLA_C64, host_random(OCLA_C64, 16000, 135), NULL);
 }
 
 Test(factors, conditions_up_to_the_inverse_of_epsilon)

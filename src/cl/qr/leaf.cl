@@ -59,9 +59,9 @@ typedef struct {
     scalar gram[2][WIDTH], tau[2]; /* V'v and tau, of the latest even and odd steps */
 } leaf_history;
 
-INLINE void start_history(local leaf_history *history)
+INLINE void start_history(local leaf_history *history, int columns)
 {
-    for (int element = local_index(); element < WIDTH * WIDTH; element += GROUP_SIZE)
+    for (int element = local_index(); element < columns * WIDTH; element += GROUP_SIZE)
         history->t_columns[element / WIDTH][element % WIDTH] = S(0);
     for (int c = local_index(); c < WIDTH; c += GROUP_SIZE)
         history->scale[c] = S(0);

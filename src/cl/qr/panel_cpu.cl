@@ -79,12 +79,12 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
     const int width = layout.width;
     for (int i = 0; i < l.rows; i++)
         load_row(leaf_row(&l, i), width, &x[i]);
-    start_history(&history);
+    start_history(&history, width);
     panel_row factors = zero_row(), scales = zero_row();
     for (int j = 0; j < width; j++) {
         const panel_row products = sweep(x, l.rows, j, factors);
         const reflector h = reflector_for(x[j].lanes[j], s_real(products.lanes[j]));
-        for (int c = 0; c < WIDTH; c++)
+        for (int c = 0; c < width; c++)
             factors.lanes[c] = step_column(&l, &history, h, j, c, x[j].lanes[c], products.lanes[c]);
         scales.lanes[j] = h.scale;
         for (int i = 0; i <= j; i++)

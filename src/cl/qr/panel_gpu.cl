@@ -9,17 +9,14 @@
 #define PADDING (16 / SCALAR_BYTES)
 #define SHARES (GROUP_SIZE / WIDTH)
 
-/* This many neighbouring work-items have the same columns. */
-#define RUN 4
-
 INLINE int my_lane(void)
 {
-    return local_index() / RUN % ACROSS;
+    return local_index() % ACROSS;
 }
 
 INLINE int my_slice(void)
 {
-    return local_index() / (RUN * ACROSS) * RUN + local_index() % RUN;
+    return local_index() / ACROSS;
 }
 
 /* Registers cannot be indexed by a variable. So after every ACROSS steps a work-item rotates its
@@ -87,7 +84,7 @@ INLINE void multiply(local step_exchange *shared, scalar x[COLUMNS][DEPTH], scal
     }
     UNROLL
     for (int k = 0; k < COLUMNS; k++)
-        shared->sums[set_in(k, j)][my_slice() * ACROSS + my_lane()] = sums[k];
+        shared->sums[set_in(k, j)][local_index()] = sums[k];
 }
 
 /* Up to 16 values, a power of two, added in pairs. */
@@ -213,7 +210,7 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
         for (int k = 0; k < COLUMNS; k++)
             x[k][i] = is_inside(&l, i, k * ACROSS + lane) ? row[k * ACROSS] : S(0);
     }
-    start_history(&history);
+    start_history(&history, WIDTH);
     for (int first = 0; first < l.width; first += ACROSS) {
         _Pragma("unroll 1") for (int j = first; j < min(first + ACROSS, l.width); j++)
             take_step(&l, &shared, &history, x, j);

@@ -1,19 +1,39 @@
-/* Substitution for few right-hand sides on a GPU, one launch for each TILE unknowns. Every group
- * takes the unknowns just before `first` out of its own TILE equations, and the group whose
- * equations start at `first` then solves them. The batch includes the columns of b. */
+/* Substitution on a GPU, one launch for each TILE unknowns. A group has TILE equations and up to
+ * SIDES columns of b. It takes the unknowns just before `first` out of its equations, and if those
+ * start at `first`, it then solves them. */
 #include "lstsq/power_of_two.cl"
 #include "triangular/system.cl"
 
+#define SIDES (GROUP_SIZE < MOST_SIDES ? GROUP_SIZE : MOST_SIDES)
 #define PER_ITEM (TILE * TILE / GROUP_SIZE)
 /* Unknowns found between two barriers. Each work-item finds them all for itself. */
 #define STEP (IS_BUILT_IN && !IS_COMPLEX ? 8 : 2)
 
-/* Neighbouring work-items take neighbouring elements, whichever way the triangle is stored. */
-INLINE int2 tile_place(int turn, bool by_rows)
+typedef struct {
+    scalar tile[TILE][TILE + 1]; /* the spare column is for the diagonal's reciprocals */
+    scalar known[SIDES][TILE + 1], rest[SIDES][TILE + 1];
+} tile_memory;
+
+/* The work-items are shared out evenly among the columns. */
+typedef struct {
+    int side, row, step;
+} share;
+
+/* Neighbouring work-items take neighbouring elements, whichever way a matrix is stored. */
+INLINE int2 place_of(int element, bool by_rows, const int columns)
 {
-    const int element = turn * GROUP_SIZE + local_index();
-    return by_rows ? (int2)(element / TILE, element % TILE)
+    return by_rows ? (int2)(element / columns, element % columns)
                    : (int2)(element % TILE, element / TILE);
+}
+
+INLINE void share_tile(local tile_memory *memory, const scalar *values, bool by_rows,
+                       bool conjugate)
+{
+    UNROLL
+    for (int turn = 0; turn < PER_ITEM; turn++) {
+        const int2 at = place_of(turn * GROUP_SIZE + local_index(), by_rows, TILE);
+        memory->tile[at.x][at.y] = s_conj_if(conjugate, values[turn]);
+    }
 }
 
 /* NaN where the reciprocal might underflow. */
@@ -31,105 +51,111 @@ INLINE scalar divide_quickly(scalar x, scalar d, scalar reciprocal)
     return s_mad(s_mad(s_neg(d), guess, x), reciprocal, guess);
 }
 
-INLINE void subtract_tile(local scalar tile[TILE][TILE + 1], local const scalar *known,
-                          local scalar *rest)
+INLINE void subtract_tile(local tile_memory *memory, share mine)
 {
-    for (int i = local_index(); i < TILE; i += GROUP_SIZE) {
+    for (int i = mine.row; i < TILE; i += mine.step) {
         scalar sums[4] = {S(0), S(0), S(0), S(0)};
         for (int j = 0; j < TILE; j += 4) {
             UNROLL
             for (int u = 0; u < 4; u++)
-                sums[u] = s_mad(tile[i][j + u], known[j + u], sums[u]);
+                sums[u] = s_mad(memory->tile[i][j + u], memory->known[mine.side][j + u], sums[u]);
         }
-        rest[i] = s_sub(rest[i], s_add(s_add(sums[0], sums[1]), s_add(sums[2], sums[3])));
+        local scalar *rest = &memory->rest[mine.side][i];
+        *rest = s_sub(*rest, s_add(s_add(sums[0], sums[1]), s_add(sums[2], sums[3])));
     }
 }
 
-/* Unknowns [first, first + STEP). The tile's spare column holds the reciprocals of its diagonal. */
-INLINE void find_unknowns(local scalar tile[TILE][TILE + 1], int first, local const scalar *rest,
-                          const bool quickly, scalar *x)
+/* Unknowns [first, first + STEP) of one side. */
+INLINE void find_unknowns(local const tile_memory *memory, int side, int first, const bool quickly,
+                          scalar *x)
 {
     UNROLL
     for (int u = 0; u < STEP; u++) {
-        local const scalar *row = &tile[first + u][first];
-        x[u] = rest[first + u];
+        local const scalar *row = memory->tile[first + u];
+        x[u] = memory->rest[side][first + u];
         UNROLL
         for (int v = 0; v < STEP; v++)
             if (v < u)
-                x[u] = s_mad(s_neg(row[v]), x[v], x[u]);
-        x[u] = quickly ? divide_quickly(x[u], row[u], tile[first + u][TILE]) : s_div(x[u], row[u]);
+                x[u] = s_mad(s_neg(row[first + v]), x[v], x[u]);
+        x[u] =
+            quickly ? divide_quickly(x[u], row[first + u], row[TILE]) : s_div(x[u], row[first + u]);
     }
 }
 
 /* Finds them, and takes them out of the equations below. */
-INLINE void substitute(local scalar tile[TILE][TILE + 1], int first, local scalar *rest,
-                       local scalar *known)
+INLINE void substitute(local tile_memory *memory, share mine, int first)
 {
     scalar x[STEP];
-    find_unknowns(tile, first, rest, true, x);
-    if (!s_is_finite(x[STEP - 1])) /* as it is if any before it was not */
-        find_unknowns(tile, first, rest, false, x);
-    for (int i = first + STEP + local_index(); i < TILE; i += GROUP_SIZE) {
-        scalar value = rest[i];
+    find_unknowns(memory, mine.side, first, true, x);
+    if (!s_is_finite(x[STEP - 1])) /* as it is not, if any before it was not */
+        find_unknowns(memory, mine.side, first, false, x);
+    for (int i = first + STEP + mine.row; i < TILE; i += mine.step) {
+        scalar value = memory->rest[mine.side][i];
         UNROLL
         for (int u = 0; u < STEP; u++)
-            value = s_mad(s_neg(tile[i][first + u]), x[u], value);
-        rest[i] = value;
+            value = s_mad(s_neg(memory->tile[i][first + u]), x[u], value);
+        memory->rest[mine.side][i] = value;
     }
-    if (local_index() == 0) {
+    if (mine.row == 0) {
         UNROLL
         for (int u = 0; u < STEP; u++)
-            known[first + u] = x[u];
+            memory->known[mine.side][first + u] = x[u];
     }
 }
 
 KERNEL solve_tiles(global const scalar *t, long t_offset, global scalar *b, long b_offset,
                    batch_walk batch, triangular_layout layout, long first, long tiles)
 {
-    local scalar tile[TILE][TILE + 1], known[TILE], rest[TILE];
-    const lower_system system = lower_system_at(&batch, &layout, group_index() / tiles);
-    const long top = first + group_index() % tiles * TILE;
+    local tile_memory memory;
+    const long strips = (layout.columns + SIDES - 1) / SIDES, strip = group_index() / tiles;
+    const long top = first + group_index() % tiles * TILE, left = strip % strips * SIDES;
+    const lower_system system = lower_system_at(&batch, &layout, strip / strips);
     const int rows = (int)min(layout.rows - top, (long)TILE), me = local_index();
-    const bool solves = top == first, by_rows = abs(system.t_column) <= abs(system.t_row);
+    const int sides = (int)min(layout.columns - left, (long)SIDES);
+    const int team = GROUP_SIZE >> (32 - clz(sides - 1));
+    const share mine = {me / team, me % team, team};
+    const bool solves = top == first, works = mine.side < sides && mine.row < TILE;
+    const bool t_by_rows = abs(system.t_column) <= abs(system.t_row);
+    const bool b_by_rows = abs(layout.b_column) <= abs(system.b_row);
     t += t_offset + system.t + top * system.t_row + first * system.t_column;
-    b += b_offset + system.b;
+    b += b_offset + system.b + left * layout.b_column;
 
     /* Both tiles are asked for before either is waited for. */
     scalar beside[PER_ITEM], diagonal[PER_ITEM];
     UNROLL
     for (int turn = 0; turn < PER_ITEM; turn++) {
-        const int2 at = tile_place(turn, by_rows);
+        const int2 at = place_of(turn * GROUP_SIZE + me, t_by_rows, TILE);
         const long position = at.x * system.t_row + at.y * system.t_column;
         beside[turn] = first > 0 && at.x < rows ? t[position - TILE * system.t_column] : S(0);
         diagonal[turn] = solves && at.x < rows && at.y + layout.unit <= at.x ? t[position] : S(1);
     }
-    for (int i = me; i < TILE; i += GROUP_SIZE) {
-        rest[i] = i < rows ? b[(top + i) * system.b_row] : S(0);
-        known[i] = first > 0 ? b[(first - TILE + i) * system.b_row] : S(0);
+    for (int element = me; element < TILE * SIDES; element += GROUP_SIZE) {
+        const int2 at = place_of(element, b_by_rows, SIDES);
+        const long position = at.x * system.b_row + at.y * layout.b_column;
+        memory.rest[at.y][at.x] =
+            at.y < sides && at.x < rows ? b[position + top * system.b_row] : S(0);
+        memory.known[at.y][at.x] =
+            at.y < sides && first > 0 ? b[position + (first - TILE) * system.b_row] : S(0);
     }
-    UNROLL
-    for (int turn = 0; turn < PER_ITEM; turn++) {
-        const int2 at = tile_place(turn, by_rows);
-        tile[at.x][at.y] = s_conj_if(layout.conjugate, beside[turn]);
-    }
+    share_tile(&memory, beside, t_by_rows, layout.conjugate);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (first > 0)
-        subtract_tile(tile, known, rest);
+    if (works && first > 0)
+        subtract_tile(&memory, mine);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL
-    for (int turn = 0; turn < PER_ITEM; turn++) {
-        const int2 at = tile_place(turn, by_rows);
-        tile[at.x][at.y] = s_conj_if(layout.conjugate, diagonal[turn]);
-    }
+    share_tile(&memory, diagonal, t_by_rows, layout.conjugate);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = me; i < TILE; i += GROUP_SIZE)
-        tile[i][TILE] = reciprocal_of(tile[i][i]);
+        memory.tile[i][TILE] = reciprocal_of(memory.tile[i][i]);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int step = 0; step < (solves ? rows : 0); step += STEP) {
-        if (me < TILE)
-            substitute(tile, step, rest, known);
+        if (works)
+            substitute(&memory, mine, step);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    for (int i = me; i < rows; i += GROUP_SIZE)
-        b[(top + i) * system.b_row] = solves ? known[i] : rest[i];
+    for (int element = me; element < TILE * SIDES; element += GROUP_SIZE) {
+        const int2 at = place_of(element, b_by_rows, SIDES);
+        if (at.y < sides && at.x < rows)
+            b[(top + at.x) * system.b_row + at.y * layout.b_column] =
+                solves ? memory.known[at.y][at.x] : memory.rest[at.y][at.x];
+    }
 }

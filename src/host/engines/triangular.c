@@ -26,16 +26,18 @@ typedef struct block_solver {
 
 static block_solver choose_solver(const device_traits *traits, const ocla_array *b)
 {
-    const int64_t n = matrix_rows(b), k = matrix_columns(b), vectors = ocla_size(*b) / n;
+    const int64_t n = matrix_rows(b), k = matrix_columns(b);
     const block_solver by_column = {launch_solve_columns,
                                     solve_columns_most_rows(traits, b->dtype)};
-    const block_solver by_vector = {launch_solve_vectors, solve_vectors_most_rows(traits)};
     if (traits->cpu_kernels)
-        return k < 4 ? by_vector : by_column;
-    if (n <= by_column.rows || (k > 4 && vectors > 16 * traits->compute_units))
+        return k < 4 ? (block_solver){launch_solve_sweep, SWEEP_MOST_ROWS} : by_column;
+    const int64_t tile = solve_tiles_rows(traits, b->dtype), units = traits->compute_units;
+    const int64_t strips = ocla_size(*b) / n / k * divide_up(k, TILE_SIDES);
+    if (n <= by_column.rows || (strips > 16 * units && (k > TILE_SIDES || n <= tile)))
         return by_column;
-    /* Each vector reads the triangle for itself, so beyond a few, products do the updates. */
-    return k <= 4 ? by_vector : (block_solver){launch_solve_vectors, 64};
+    /* The tiles' own updates save launches, until there are enough of them to need a product. */
+    const int64_t tiles = power_of_two_below(max64(4 * units / strips, 1));
+    return (block_solver){launch_solve_tiles, k <= TILE_SIDES ? n : tile * tiles};
 }
 
 /* Where `count` unknowns lie that come after `done` others in the order of substitution. */

@@ -58,13 +58,13 @@ static ocla_status prepare(call_scope *call, ocla_dtype dtype, panel_shape shape
     return kernel_prepare(call, &spec, &kernels->expand);
 }
 
-ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
-                          panel_kernels *kernels)
+ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t rows, panel_kernels *kernels)
 {
     const device_traits *traits = call->traits;
     const int64_t bytes = dtype_bytes(dtype);
-    const bool many_short = batch > traits->compute_units && rows <= 2 * LEAST_GROUP;
-    const int most = (int)min64(traits_group_size(traits), many_short ? LEAST_GROUP : INT32_MAX);
+    const panel_shape least = gpu_shape(bytes, LEAST_GROUP);
+    const int most =
+        (int)min64(traits_group_size(traits), rows <= leaf_rows(&least) ? LEAST_GROUP : INT32_MAX);
     for (int group_size = most; group_size >= LEAST_GROUP; group_size /= 2) {
         const panel_shape shape = gpu_shape(bytes, group_size);
         const ocla_status status = fits_gpu(traits, bytes, &shape)

@@ -10,9 +10,8 @@ typedef struct panel_kernels {
     int64_t leaf_rows; /* the most rows in a leaf: at least 4 widths */
 } panel_kernels;
 
-/* Kernels for a batch of panels, none taller than `rows`. */
-ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
-                          panel_kernels *kernels);
+/* Kernels for panels no taller than `rows`. */
+ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t rows, panel_kernels *kernels);
 
 /* Each array is (batch, some rows, width) with contiguous rows. The body's rows are shared out
  * evenly among the leaves, and r and t have a square for each leaf, one below the other. */

@@ -7,7 +7,7 @@
 #include "runtime/launch.h"
 #include "shared/triangular.h"
 
-enum { T, B, SWEEP_ROWS = 1024 };
+enum { T, B };
 
 /* A job as the kernels take it. Batch axes beyond the kernels' room are left to the host. */
 typedef struct encoded_job {
@@ -98,45 +98,45 @@ ocla_status launch_solve_columns(call_scope *call, const triangular_job *job)
                        divide_up(encoded.layout.columns, strip));
 }
 
-int64_t solve_vectors_most_rows(const device_traits *traits)
-{
-    return traits->cpu_kernels ? SWEEP_ROWS : INT64_MAX;
-}
-
-static ocla_status sweep(call_scope *call, const encoded_job *encoded)
-{
-    const kernel_spec spec = {"triangular/sweep.cl", "solve_sweep", 1,
-                              .defines = {{"DTYPE", encoded->job->b.dtype},
-                                          {"AXES", encoded->axis_count},
-                                          {"ROWS", SWEEP_ROWS}}};
-    return start_items(call, &spec, encoded, encoded->systems, 1);
-}
-
-static ocla_status solve_tiles(call_scope *call, const encoded_job *encoded)
-{
-    const ocla_dtype dtype = encoded->job->b.dtype;
-    const int group_size = traits_group_size(call->traits);
-    int64_t tile = 64;
-    while (tile > 16 && (tile * (tile + 3) * dtype_bytes(dtype) > call->traits->local_memory ||
-                         tile * tile > 16 * group_size))
-        tile /= 2;
-    const kernel_spec spec = {
-        "triangular/tiles.cl", "solve_tiles", group_size,
-        .defines = {{"DTYPE", dtype}, {"AXES", encoded->axis_count}, {"TILE", tile}}};
-    device_kernel kernel;
-    TRY(kernel_prepare(call, &spec, &kernel));
-    for (int64_t first = 0; first < encoded->layout.rows; first += tile) {
-        const int64_t tiles = first == 0 ? 1 : divide_up(encoded->layout.rows - first, tile);
-        TRY(start(call, &kernel, encoded->systems * tiles, encoded, first, tiles));
-    }
-    return OCLA_OK;
-}
-
-ocla_status launch_solve_vectors(call_scope *call, const triangular_job *job)
+ocla_status launch_solve_sweep(call_scope *call, const triangular_job *job)
 {
     encoded_job encoded;
     encode(job, true, &encoded);
-    return call->traits->cpu_kernels ? sweep(call, &encoded) : solve_tiles(call, &encoded);
+    const kernel_spec spec = {"triangular/sweep.cl", "solve_sweep", 1,
+                              .defines = {{"DTYPE", job->b.dtype},
+                                          {"AXES", encoded.axis_count},
+                                          {"ROWS", SWEEP_MOST_ROWS}}};
+    return start_items(call, &spec, &encoded, encoded.systems, 1);
+}
+
+int64_t solve_tiles_rows(const device_traits *traits, ocla_dtype dtype)
+{
+    int64_t tile = 64;
+    while (tile > 16 &&
+           ((tile + 1) * (tile + 2 * TILE_SIDES) * dtype_bytes(dtype) > traits->local_memory ||
+            tile * tile > 16 * traits_group_size(traits)))
+        tile /= 2;
+    return tile;
+}
+
+ocla_status launch_solve_tiles(call_scope *call, const triangular_job *job)
+{
+    const int64_t tile = solve_tiles_rows(call->traits, job->b.dtype), rows = matrix_rows(&job->b);
+    encoded_job encoded;
+    encode(job, false, &encoded);
+    const kernel_spec spec = {"triangular/tiles.cl", "solve_tiles", traits_group_size(call->traits),
+                              .defines = {{"DTYPE", job->b.dtype},
+                                          {"AXES", encoded.axis_count},
+                                          {"TILE", tile},
+                                          {"MOST_SIDES", TILE_SIDES}}};
+    device_kernel kernel;
+    TRY(kernel_prepare(call, &spec, &kernel));
+    const int64_t strips = divide_up(matrix_columns(&job->b), min64(TILE_SIDES, kernel.group_size));
+    for (int64_t first = 0; first < rows; first += tile) {
+        const int64_t tiles = first == 0 ? 1 : divide_up(rows - first, tile);
+        TRY(start(call, &kernel, encoded.systems * strips * tiles, &encoded, first, tiles));
+    }
+    return OCLA_OK;
 }
 
 ocla_status launch_copy_triangle(call_scope *call, const triangular_job *job)

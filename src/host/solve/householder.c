@@ -15,9 +15,12 @@
 
 #include <oclinalg/views.h>
 
-static int64_t choose_block(int64_t steps)
+/* Gathering panels costs launches and arithmetic, and saves passes over the matrix. That pays only
+ * once the matrix is too large for a cache. */
+static int64_t choose_block(int64_t rows, int64_t steps)
 {
-    return clamp64(clamp64(power_of_two_below(steps / 8 + 1), 32, 256), 1, max64(steps, 1));
+    const bool large = (double)rows * (double)steps > 1 << 21;
+    return clamp64(steps, 1, large ? clamp64(power_of_two_below(steps / 8 + 1), 64, 256) : 32);
 }
 
 /* Rows start on cache lines. An odd number of lines keeps a panel from crowding into a few sets. */
@@ -30,7 +33,7 @@ static int64_t padded_columns(int64_t columns, ocla_dtype dtype)
 ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
                                int64_t columns, int64_t factored, householder *qr)
 {
-    const int64_t steps = min64(rows, factored), block = choose_block(steps);
+    const int64_t steps = min64(rows, factored), block = choose_block(rows, steps);
     ocla_array storage;
     TRY(call_temporary(call, dtype, OCLA_SHAPE(batch, block + rows, padded_columns(columns, dtype)),
                        &storage));
@@ -142,10 +145,9 @@ ocla_status householder_factor(call_scope *call, const householder *qr)
     if (ocla_size(qr->r) == 0)
         return OCLA_OK;
     const uint32_t mark = call_mark(call);
-    const int64_t batch = qr->matrix.shape[0];
     panel_kernels kernels;
     ocla_array scratch;
-    TRY(panel_prepare(call, qr->matrix.dtype, batch, matrix_rows(&qr->matrix), &kernels));
+    TRY(panel_prepare(call, qr->matrix.dtype, matrix_rows(&qr->matrix), &kernels));
     TRY(create_scratch(call, qr, &qr->matrix, &scratch));
     for (int64_t first = 0; first < qr->steps; first += qr->block)
         TRY(factor_block(call, qr, &kernels, first, &scratch));

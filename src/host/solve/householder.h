@@ -26,7 +26,7 @@ typedef struct householder {
 
 /* Makes the two temporaries, in a working dtype. Only the first `factored` columns will be reduced,
  * in min(rows, factored) steps. Beyond the matrices they hold two blocks of rows each, which is at
- * most 2 min(steps, max(32, steps / 8)) rows. */
+ * most 2 min(steps, max(64, steps / 8)) rows. */
 ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
                                int64_t columns, int64_t factored, householder *qr);
 
