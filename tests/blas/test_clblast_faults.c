@@ -1,7 +1,11 @@
 /* What CLBlast gets wrong or refuses, asked for on its own route. */
 #include "support/products.h"
 
+#include <criterion/redirect.h>
 #include <math.h>
+
+#define XGEMM_PARAMETERS \
+    "GEMMK KREG KWG KWI MDIMA MDIMC MWG NDIMB NDIMC NWG SA SB STRM STRN VWM VWN"
 
 static const ocla_scalar zero = {0, 0}, one = {1, 0};
 
@@ -42,8 +46,7 @@ Test(clblast, large_batches_keep_offsets_and_strides)
 static void use_rotated_tuning(size_t mwg, size_t nwg)
 {
     test_use_route(ON_CLBLAST_LARGE);
-    test_tune_clblast("Xgemm",
-                      "GEMMK KREG KWG KWI MDIMA MDIMC MWG NDIMB NDIMC NWG SA SB STRM STRN VWM VWN",
+    test_tune_clblast("Xgemm", XGEMM_PARAMETERS,
                       (const size_t[]){1, 4, 1, 1, 4, 4, mwg, 4, 4, nwg, 0, 0, 0, 0, 2, 2});
 }
 
@@ -67,6 +70,25 @@ Test(clblast, a_rotated_tuning_with_oblong_tiles_does_no_harm)
     check_ragged_batch();
     use_rotated_tuning(16, 64);
     check_ragged_batch();
+}
+
+Test(clblast, a_tuning_beyond_the_local_memory_is_never_tried)
+{
+    test_use_route(ON_CLBLAST_LARGE);
+    test_tune_clblast("Xgemm", XGEMM_PARAMETERS,
+                      (const size_t[]){0, 1, 512, 2, 8, 8, 512, 8, 8, 512, 1, 1, 0, 0, 4, 4});
+    cr_assert_not(check_ragged_batch());
+}
+
+Test(clblast, a_refusal_falls_to_our_kernels_and_is_not_asked_for_again, .init = cr_redirect_stderr)
+{
+    test_use_route(ON_CLBLAST);
+    test_tune_clblast("Xaxpy", "VW WGS WPT", (const size_t[]){1, 1 << 14, 1});
+    const ocla_array x = test_iota(OCLA_F32, OCLA_SHAPE(3));
+    REQUIRE_OK(ocla_scal(OCLA_REAL(2), x));
+    cr_assert_str_eq(test_counters().route_reason, "CLBlast refused");
+    REQUIRE_VALUES(x, OCLA_SHAPE(3), 0, 2, 4);
+    cr_assert_not(test_clblast_takes(OCLA_F32));
 }
 
 static void check_zero_factors(test_route route)

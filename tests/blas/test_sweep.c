@@ -155,15 +155,27 @@ static void check_allocated(const sweep *s, double alpha, ocla_array a, ocla_arr
     REQUIRE_OK(ocla_free(&out));
 }
 
+/* How many orientations each operand has, and how many values each factor. */
+typedef struct choices {
+    int a, b, alphas, betas;
+} choices;
+
+static choices choices_for(routine which)
+{
+    switch (which) {
+    case DOT: return (choices){2, 2, 1, 1};
+    case GEMV: return (choices){ORIENTATIONS, 2, COUNT_OF(factors), COUNT_OF(factors)};
+    case GER: return (choices){2, 2, COUNT_OF(factors), 1};
+    default: return (choices){ORIENTATIONS, ORIENTATIONS, COUNT_OF(factors), COUNT_OF(factors)};
+    }
+}
+
 /* Runs one case in every `sample`, on average. The outputs are in row order, in column order and
  * allocated. */
 static void sweep_placement(const sweep *s, int placement, int sample)
 {
     const routine which = s->p.routine;
-    const int a_count = which == DOT || which == GER ? 2 : ORIENTATIONS,
-              b_count = which < GEMM ? 2 : ORIENTATIONS;
-    const int alphas = which == DOT ? 1 : COUNT_OF(factors),
-              betas = which == DOT || which == GER ? 1 : COUNT_OF(factors);
+    const choices n = choices_for(which);
     placed a[ORIENTATIONS], b[ORIENTATIONS], c[2];
     for (int i = 0; i < ORIENTATIONS; i++) {
         a[i] = place(s, s->a, s->p.m, s->p.k, i, placement);
@@ -171,12 +183,11 @@ static void sweep_placement(const sweep *s, int placement, int sample)
     }
     for (int i = 0; i < 2; i++)
         c[i] = place(s, s->c, s->p.m, s->p.n, i, placement);
-    for (int layouts = 0; layouts < a_count * b_count * 3; layouts++) {
-        const ocla_array left = a[layouts / 3 % a_count].view,
-                         right = b[layouts / 3 / a_count].view;
-        for (int i = 0; i < alphas * betas; i++) {
-            const double alpha = alphas > 1 ? factors[i % alphas] : 1,
-                         beta = betas > 1 ? factors[i / alphas] : which == GER;
+    for (int layouts = 0; layouts < n.a * n.b * 3; layouts++) {
+        const ocla_array left = a[layouts / 3 % n.a].view, right = b[layouts / 3 / n.a].view;
+        for (int i = 0; i < n.alphas * n.betas; i++) {
+            const double alpha = n.alphas > 1 ? factors[i % n.alphas] : 1,
+                         beta = n.betas > 1 ? factors[i / n.alphas] : which == GER;
             if (random_between(1, sample) != 1)
                 continue;
             if (layouts % 3 == 2)
@@ -218,12 +229,16 @@ static void sweep_route(test_route route, routine which)
         {{GEMM, 1, 1, 1, 1}, 32},      {{GEMM, 1, 64, 64, 64}, 32},   {{BATCHED, 1, 24, 7, 16}, 8},
         {{BATCHED, 17, 24, 7, 16}, 1}, {{BATCHED, 31, 24, 7, 16}, 16}};
     test_use_route(route);
+    /* A call takes milliseconds on llvmpipe, and up to seconds on a simulator. */
+    const int most_cases = test_is_small() ? 6 : test_context()->traits.llvmpipe ? 40 : 0;
+    const choices n = choices_for(which);
+    const int cases = PLACEMENTS * n.a * n.b * 3 * n.alphas * n.betas;
     for (int i = 0; i < COUNT_OF(problems); i++) {
         const problem p = problems[i].p;
         int sample = problems[i].sample * (route == ON_CLBLAST_LARGE ? (int)p.batches : 1);
-        if (test_is_small() || test_context()->traits.llvmpipe) /* a call takes milliseconds */
-            sample *= (int)(1 + p.batches * p.m * p.k * p.n / 100);
-        if (p.routine != which)
+        if (most_cases > 0)
+            sample = cases / most_cases * problems[i].sample;
+        if (p.routine != which || (test_is_small() && p.batches * p.m * p.k * p.n > 50000))
             continue;
         sweep_problem(route, p, OCLA_F32, sample);
         sweep_problem(route, p, OCLA_F64, sample);

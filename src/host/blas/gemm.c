@@ -122,18 +122,37 @@ static size_t probe(call_scope *call, ocla_dtype dtype, size_t m, size_t n, size
     return scratch_bytes(call, &p, &bytes) == CLBlastSuccess ? bytes : SIZE_MAX;
 }
 
-/* Before 1.6.3, the large path writes out of bounds under tunings with GEMMK = 1 and MWG != NWG.
- * The first makes it transpose whole tiles, and the second pads m and n differently. */
-static bool tuning_is_unsafe(call_scope *call, const gemm_problem *p)
+/* The large path's tuning: MWG, NWG, KWG, and whether GEMMK is 1. */
+typedef struct large_tuning {
+    size_t m, n, k;
+    bool rotated;
+} large_tuning;
+
+/* On a cube of whole tiles, one more row, column or term pads two operands by a tile. Only the
+ * rotated kernel needs to copy such operands when they have no offset. */
+static large_tuning find_tuning(call_scope *call, const gemm_problem *p)
 {
-    if (CLBLAST_VERSION_MAJOR * 10000 + CLBLAST_VERSION_MINOR * 100 + CLBLAST_VERSION_PATCH >=
-        10603)
-        return false;
     const double work = (double)p->m * (double)p->n * (double)p->k;
     const size_t side = (size_t)round_up((int64_t)cbrt(work) + 1, 512);
-    return probe(call, p->dtype, side, side, side, 0) != 0 &&
-           probe(call, p->dtype, side + 1, side, side, 1) !=
-               probe(call, p->dtype, side, side + 1, side, 1);
+    const size_t cube = probe(call, p->dtype, side, side, side, 1),
+                 line = 2 * side * ocla_dtype_size(p->dtype);
+    return (large_tuning){(probe(call, p->dtype, side + 1, side, side, 1) - cube) / line,
+                          (probe(call, p->dtype, side, side + 1, side, 1) - cube) / line,
+                          (probe(call, p->dtype, side, side, side + 1, 1) - cube) / line,
+                          probe(call, p->dtype, side, side, side, 0) != 0};
+}
+
+static bool large_path_is_safe(call_scope *call, const gemm_problem *p)
+{
+    enum {
+        VERSION =
+            CLBLAST_VERSION_MAJOR * 10000 + CLBLAST_VERSION_MINOR * 100 + CLBLAST_VERSION_PATCH
+    };
+    const large_tuning tile = find_tuning(call, p);
+    const bool writes_out_of_bounds = VERSION < 10603 && tile.rotated && tile.m != tile.n;
+    /* What it needs if it keeps both tiles in local memory, as its defaults do. */
+    const uint64_t local_bytes = (tile.m + tile.n) * tile.k * ocla_dtype_size(p->dtype);
+    return !writes_out_of_bounds && local_bytes <= (uint64_t)call->traits->local_memory;
 }
 
 bool clblast_serves_gemm(call_scope *call, const ocla_array *a, const ocla_array *b,
@@ -149,7 +168,7 @@ bool clblast_serves_gemm(call_scope *call, const ocla_array *a, const ocla_array
         return true;
     const uint64_t most_scratch = probe(call, p.dtype, p.m, p.n, p.k, 1);
     const int64_t room = min64(call->traits->max_allocation, INT32_MAX * dtype_bytes(p.dtype));
-    return most_scratch == 0 || (most_scratch <= (uint64_t)room && !tuning_is_unsafe(call, &p));
+    return most_scratch == 0 || (most_scratch <= (uint64_t)room && large_path_is_safe(call, &p));
 }
 
 /* Each routine gets the memory of a, b and c, and gemm that of its scratch too. */
@@ -201,7 +220,7 @@ static ocla_status gemm(cl_command_queue queue, const cl_mem *memory, void *user
 static ocla_status run(call_scope *call, foreign_work routine, gemm_problem *p,
                        const ocla_array *scratch)
 {
-    return launch_foreign(
+    return clblast_launch(
         call, ARGUMENTS(READS(p->a.array), READS(p->b.array), WRITES(p->c.array), WRITES(scratch)),
         routine, p);
 }

@@ -12,7 +12,8 @@ bool clblast_serves_gemm(call_scope *call, const ocla_array *a, const ocla_array
                          const ocla_array *c);
 
 /* Runs a product that it serves, as gemv, ger, gemm or batched gemm, and notes that route. With
- * beta = 0, c is not read. alpha must not be 0: CLBlast would still read a and b. */
+ * beta = 0, c is not read. alpha must not be 0: CLBlast would still read a and b. After
+ * OCLA_ERROR_UNSUPPORTED, our kernels can still run the product. */
 ocla_status clblast_gemm(call_scope *call, ocla_scalar alpha, const ocla_array *a,
                          const ocla_array *b, ocla_scalar beta, const ocla_array *c);
 

@@ -35,7 +35,7 @@ static bool suits_device(const call_scope *call, ocla_dtype dtype)
         return false;
     if (dtype_is_double(dtype) && (traits->soft_f64 || call_working_dtype(call, dtype) != dtype))
         return false;
-    return traits->max_group_size >= NEEDED_GROUP_SIZE &&
+    return !call->context->clblast_refused && traits->max_group_size >= NEEDED_GROUP_SIZE &&
            traits->local_memory >= NEEDED_LOCAL_MEMORY;
 }
 
@@ -59,10 +59,22 @@ clblast_scalar clblast_factor(ocla_scalar value, const ocla_array *written)
     return (clblast_scalar){.C = {{(float)value.real, (float)value.imag}}};
 }
 
+ocla_status clblast_launch(call_scope *call, const kernel_argument *arrays, foreign_work *work,
+                           void *user)
+{
+    const ocla_status status = launch_foreign(call, arrays, work, user);
+    call->context->clblast_refused |= status == OCLA_ERROR_UNSUPPORTED;
+    return status;
+}
+
 ocla_status clblast_status(CLBlastStatusCode code, const char *routine)
 {
     if (code == CLBlastSuccess)
         return OCLA_OK;
+    if (code == CLBlastInvalidLocalMemUsage || code == CLBlastInvalidLocalThreadsTotal ||
+        code == CLBlastInvalidLocalThreadsDim)
+        return FAIL(OCLA_ERROR_UNSUPPORTED, "CLBlast's tuning of %s does not fit the device",
+                    routine);
     return FAIL(driver_is_out_of_memory(code) ? OCLA_ERROR_MEMORY : OCLA_ERROR_DEVICE,
                 "CLBlast's %s failed: %s (%d); OCLA_ROUTE=own avoids CLBlast", routine,
                 driver_error_name(code), (int)code);

@@ -41,6 +41,11 @@ typedef struct clblast_operand {
 
 #define OPERAND(memory, x) (memory), (x).offset, (x).step
 
+/* launch_foreign. A tuning may still ask more of the device than its limits suggested: CLBlast then
+ * refuses before it writes the output. That is OCLA_ERROR_UNSUPPORTED, and it is not asked again.
+ */
+ocla_status clblast_launch(call_scope *call, const kernel_argument *arrays, foreign_work *work,
+                           void *user);
 ocla_status clblast_status(CLBlastStatusCode code, const char *routine);
 
 #endif

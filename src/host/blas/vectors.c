@@ -62,9 +62,7 @@ static bool gets_right(const vector_job *job)
     case VECTOR_ASUM: return !dtype_is_complex(x->dtype);
     /* With alpha = 0 it would still read x. */
     case VECTOR_SCAL: return !scalar_equals(job->alpha, 0);
-    default:
-        return x->conjugate == y->conjugate && !arrays_may_overlap(x, y) &&
-               (job->routine == VECTOR_SWAP || !scalar_equals(job->alpha, 0));
+    default: return x->conjugate == y->conjugate && !arrays_may_overlap(x, y);
     }
 }
 
@@ -123,5 +121,5 @@ ocla_status clblast_vectors(call_scope *call, const vector_job *job)
     const kernel_argument x =
         is_sum(job) || job->routine == VECTOR_AXPY ? READS(p.x.array) : WRITES(p.x.array);
     const kernel_argument y = is_sum(job) ? READS(p.y.array) : WRITES(p.y.array);
-    return launch_foreign(call, ARGUMENTS(x, y, WRITES(job->result)), work, &p);
+    return clblast_launch(call, ARGUMENTS(x, y, WRITES(job->result)), work, &p);
 }

@@ -49,7 +49,8 @@ static ocla_status run(call_scope *call, const contraction *request)
     const ocla_array out = product_matrices(&p, OPERAND_OUT);
     if (!clblast_serves_gemm(call, &a, &b, &out))
         return run_own(call, &p, "CLBlast cannot take these layouts safely on this device");
-    return clblast_gemm(call, c.alpha, &a, &b, c.beta, &out);
+    const ocla_status status = clblast_gemm(call, c.alpha, &a, &b, c.beta, &out);
+    return status == OCLA_ERROR_UNSUPPORTED ? run_own(call, &p, "CLBlast refused") : status;
 }
 
 ocla_status contract(call_scope *call, const contraction *request)

@@ -24,7 +24,7 @@ static ocla_status dot(call_scope *call, const ocla_array *x, const ocla_array *
     TRY(check_floating(dtype));
     TRY(check_same_shape(x, y));
     TRY(call_output(call, out, dtype, OCLA_SHAPE_0D));
-    return vectors_dot(call, x, y, out);
+    return vectors_run(call, &(vector_job){VECTOR_DOT, .x = x, .y = y, .result = out});
 }
 
 ocla_status ocla_dotu(ocla_array x, ocla_array y, ocla_array *out)
@@ -48,8 +48,9 @@ static ocla_status axpy(call_scope *call, ocla_scalar alpha, const ocla_array *x
     ocla_scalar beta = OCLA_REAL(1);
     TRY(updated_output(call, y, x->dtype, &shape, alpha, &beta));
     TRY(check_floating(y->dtype));
-    return scalar_equals(beta, 0) ? map_combine(call, alpha, x, beta, NULL, y)
-                                  : vectors_axpy(call, alpha, x, y);
+    return scalar_equals(beta, 0)
+               ? map_combine(call, alpha, x, beta, NULL, y)
+               : vectors_run(call, &(vector_job){VECTOR_AXPY, alpha, .x = x, .y = y});
 }
 
 ocla_status ocla_axpy(ocla_scalar alpha, ocla_array x, ocla_array *y)
@@ -64,7 +65,7 @@ static ocla_status scal(call_scope *call, ocla_scalar alpha, const ocla_array *x
     TRY(check_floating(x->dtype));
     TRY(call_writable(call, x));
     TRY(scalar_check("alpha", alpha, x->dtype));
-    return vectors_scal(call, alpha, x);
+    return vectors_run(call, &(vector_job){VECTOR_SCAL, alpha, .x = x});
 }
 
 ocla_status ocla_scal(ocla_scalar alpha, ocla_array x)
@@ -82,7 +83,7 @@ static ocla_status swap(call_scope *call, const ocla_array *x, const ocla_array 
                     ocla_dtype_name(y->dtype));
     TRY(call_writable(call, x));
     TRY(call_writable(call, y));
-    return vectors_swap(call, x, y);
+    return vectors_run(call, &(vector_job){VECTOR_SWAP, .x = x, .y = y});
 }
 
 ocla_status ocla_swap(ocla_array x, ocla_array y)
@@ -103,7 +104,7 @@ static ocla_status measure(call_scope *call, measure_kind kind, const ocla_array
                     SHAPE_TEXT(x));
     TRY(call_output(call, out, kind == IAMAX ? OCLA_I64 : dtype_real(x->dtype), OCLA_SHAPE_0D));
     switch (kind) {
-    case ASUM: return vectors_asum(call, x, out);
+    case ASUM: return vectors_run(call, &(vector_job){VECTOR_ASUM, .x = x, .result = out});
     case NRM2:
         call_note_route(call, "own level 1", "CLBlast's nrm2 overflows and underflows");
         return reduce_norm(call, x, 2, ALL_AXES, out);

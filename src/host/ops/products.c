@@ -131,7 +131,7 @@ static ocla_status vdot(call_scope *call, ocla_array a, ocla_array b, ocla_array
     TRY(call_output(call, out, ocla_promote(a.dtype, b.dtype), OCLA_SHAPE_0D));
     TRY(match_shapes(call, &a, &b));
     a = ocla_conjugate(a);
-    return vectors_dot(call, &a, &b, out);
+    return vectors_run(call, &(vector_job){VECTOR_DOT, .x = &a, .y = &b, .result = out});
 }
 
 ocla_status ocla_vdot(ocla_array a, ocla_array b, ocla_array *out)
