@@ -159,6 +159,8 @@ static work draw_work(double cap)
 
     for (int i = 0; i < w.size_count; i++)
         w.sizes[i] = llround(exp2(8 + 32 * uniform()));
+    for (int i = 1; i < w.size_count && !strcmp(op->name, "accumulate"); i++)
+        w.sizes[0] = w.sizes[i] > w.sizes[0] ? w.sizes[i] : w.sizes[0]; /* it is for tall systems */
     if (op->batched && below(3))
         w.batch = llround(exp2(8 + 32 * uniform()));
     variants_shrink(&w, fmin(cap, 1000 * pow(cap / 1000, sqrt(uniform()))));
