@@ -150,13 +150,8 @@ ocla_status ocla_qr_factor(ocla_array a, const ocla_lstsq_options *options, ocla
 
 void ocla_qr_free(ocla_qr *qr)
 {
-    call_scope call;
-    /* Its arrays are gone already if its context, or the rehearsal that made it, has ended. */
-    if (qr && call_begin(&call, "ocla_qr_free", INPUTS(&qr->a)) == OCLA_OK) {
-        if (call_changes(&call, &qr->a))
-            call_adopt(&call, qr->arrays);
-        call_end(&call, OCLA_OK);
-    }
+    if (qr)
+        call_free_kept(&qr->a, qr->arrays);
     free(qr);
 }
 

@@ -138,12 +138,7 @@ void call_retain(call_scope *call, const ocla_array *a)
 
 void call_free_retained(const ocla_array *a)
 {
-    if (context_check(a->context) != OCLA_OK)
-        return;
-    system_lock_acquire(a->context->lock);
-    if (buffer_find(a->context, a->buffer))
-        buffer_destroy(a->context, a->buffer.slot);
-    system_lock_release(a->context->lock);
+    call_free_kept(a, a->buffer.slot);
 }
 
 ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape, ocla_array *made)
@@ -177,9 +172,14 @@ uint32_t call_keep(call_scope *call)
     return kept;
 }
 
-void call_adopt(call_scope *call, uint32_t kept)
+void call_free_kept(const ocla_array *a, uint32_t kept)
 {
-    call->last_temporary = kept;
+    if (!context_is_open(a->context))
+        return;
+    system_lock_acquire(a->context->lock);
+    if (buffer_find(a->context, a->buffer))
+        call_release(&(call_scope){.context = a->context, .last_temporary = kept}, 0);
+    system_lock_release(a->context->lock);
 }
 
 ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype)

@@ -55,7 +55,8 @@ ocla_status call_output(call_scope *call, ocla_array *out, ocla_dtype dtype, ocl
 
 /* Says that an array from call_output belongs to an object, and so to no ocla_scope. */
 void call_retain(call_scope *call, const ocla_array *a);
-/* Frees such an array outside any call, unless it died with its context or its rehearsal. */
+/* Frees such an array outside any call, unless it died with its context or its rehearsal. It
+ * leaves the thread's message alone. */
 void call_free_retained(const ocla_array *a);
 
 /* A row-major array with unspecified contents, which lasts until the call ends. */
@@ -63,10 +64,10 @@ ocla_status call_temporary(call_scope *call, ocla_dtype dtype, ocla_shape shape,
 /* call_release gives back, early, every temporary made since call_mark. */
 uint32_t call_mark(const call_scope *call);
 void call_release(call_scope *call, uint32_t mark);
-/* call_keep takes all the call's temporaries for an object, and returns a mark for them. To free
- * them, a later call that has none of its own adopts the mark. */
+/* call_keep takes all the call's temporaries for an object, and returns a mark for them.
+ * call_free_kept, given one of them, frees them all as call_free_retained would. */
 uint32_t call_keep(call_scope *call);
-void call_adopt(call_scope *call, uint32_t kept);
+void call_free_kept(const ocla_array *a, uint32_t kept);
 
 /* The dtype in which to compute results of `dtype`: widened, and under the demote policy never
  * f64 or c128. */

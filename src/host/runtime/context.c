@@ -22,14 +22,19 @@ static ocla_context **link_to(const ocla_context *context)
     return link;
 }
 
-ocla_status context_check(const ocla_context *context)
+bool context_is_open(const ocla_context *context)
 {
-    if (!context)
-        return FAIL(OCLA_ERROR_HANDLE, "the context is NULL");
     global_lock_acquire(LOCK_CONTEXT_LIST);
     const bool is_open = *link_to(context) != NULL;
     global_lock_release(LOCK_CONTEXT_LIST);
-    return is_open ? OCLA_OK : FAIL(OCLA_ERROR_HANDLE, "the context has been closed");
+    return is_open;
+}
+
+ocla_status context_check(const ocla_context *context)
+{
+    if (context_is_open(context))
+        return OCLA_OK;
+    return FAIL(OCLA_ERROR_HANDLE, "the context %s", context ? "has been closed" : "is NULL");
 }
 
 ocla_status context_enter(const char *name, ocla_context *context)

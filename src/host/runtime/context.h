@@ -39,6 +39,7 @@ struct ocla_context {
 /* Opens a context on the application's queue, or if that is NULL on a queue of its own. */
 ocla_status context_open(cl_command_queue queue, const ocla_options *options,
                          ocla_context **context);
+bool context_is_open(const ocla_context *context);
 /* Refuses NULL, and a context that has been closed. */
 ocla_status context_check(const ocla_context *context);
 /* Checks and locks a context, for a public call that is no operation and is not counted as one.
