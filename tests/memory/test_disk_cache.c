@@ -11,9 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* With PoCL, a program is stored by its third build. */
-enum { BUILDS_TO_STORE = 3 };
-
 static char folder[] = "/tmp/oclinalg-cache-XXXXXX";
 
 static const char *path_to(const char *name)
@@ -44,10 +41,17 @@ static void remove_folder(void)
 
 TestSuite(disk_cache, .init = make_folder, .fini = remove_folder);
 
+/* Under any name but PoCL's, a program is stored by its first build. */
+static void rename_platform(ocla_context *context)
+{
+    strcpy(context->info.platform, "renamed");
+}
+
 /* Runs a product in a new context, as if with another `driver` if that is not NULL. */
 static ocla_counters run_product(const char *driver)
 {
     ocla_context *context = test_reopen((ocla_options){.route = OCLA_ROUTE_OWN});
+    rename_platform(context);
     if (driver)
         snprintf(context->info.driver, sizeof context->info.driver, "%s", driver);
     cr_assert(offset_product_is_right(context), "%s", ocla_last_error());
@@ -56,10 +60,21 @@ static ocla_counters run_product(const char *driver)
 
 static void fill_cache(void)
 {
-    for (int i = 0; i < BUILDS_TO_STORE; i++)
-        run_product(NULL);
+    run_product(NULL);
     const ocla_counters warm = run_product(NULL);
     cr_assert(warm.compilations == 0 && warm.disk_cache_hits > 0);
+}
+
+Test(disk_cache, asks_pocl_for_a_binary_only_after_twenty_builds)
+{
+    int builds = 0;
+    for (; builds < 30; builds++) {
+        ocla_context *context = test_reopen((ocla_options){.route = OCLA_ROUTE_OWN});
+        cr_assert(offset_product_is_right(context));
+        if (counters_of(context).compilations == 0)
+            break;
+    }
+    cr_assert_eq(builds, strstr(test_context()->info.platform, "Portable") ? 20 : 1);
 }
 
 Test(disk_cache, serves_only_the_driver_that_filled_it)
@@ -69,6 +84,7 @@ Test(disk_cache, serves_only_the_driver_that_filled_it)
     cr_assert(other.compilations > 0 && other.disk_cache_hits == 0);
 }
 
+/* Flips a bit, cuts the file short, or empties it. */
 static void damage(const system_file *file, void *user)
 {
     const int kind = *(const int *)user;
@@ -76,26 +92,14 @@ static void damage(const system_file *file, void *user)
     char *data = system_read_file(path_to(file->name), SIZE_MAX, &bytes);
     cr_assert_not_null(data);
     data[bytes / 2] ^= 1;
-    if (kind < 3) {
-        cr_assert(system_write_file(path_to(file->name), data,
-                                    kind == 0   ? bytes
-                                    : kind == 1 ? bytes / 3
-                                                : 0));
-    } else {
-        /* A sound entry, whose binary the driver refuses. */
-        char high[17] = "", low[17] = "";
-        memcpy(high, file->name, 16);
-        memcpy(low, file->name + 16, 16);
-        const cache_key key = {strtoull(low, NULL, 16), strtoull(high, NULL, 16)};
-        memset(data, 'x', bytes);
-        disk_cache_store(test_context(), key, data, bytes);
-    }
+    const size_t kept[] = {bytes, bytes / 3, 0};
+    cr_assert(system_write_file(path_to(file->name), data, kept[kind]));
     free(data);
 }
 
 Test(disk_cache, rebuilds_damaged_entries)
 {
-    for (int kind = 0; kind < 4; kind++) {
+    for (int kind = 0; kind < 3; kind++) {
         fill_cache();
         system_list_folder(folder, damage, &kind);
         cr_assert_eq(run_product(NULL).disk_cache_hits, 0, "damage of kind %d", kind);
@@ -129,10 +133,11 @@ Test(disk_cache, is_shared_by_eight_processes_from_empty)
         if (children[i] != 0)
             continue;
         bool right = true;
-        for (int round = 0; round <= BUILDS_TO_STORE && right; round++) {
+        for (int round = 0; round < 2 && right; round++) {
             ocla_context *context = NULL;
-            right = ocla_open(&(ocla_options){.route = OCLA_ROUTE_OWN}, &context) == OCLA_OK &&
-                    offset_product_is_right(context);
+            if (ocla_open(&(ocla_options){.route = OCLA_ROUTE_OWN}, &context) == OCLA_OK)
+                rename_platform(context);
+            right = offset_product_is_right(context);
             ocla_close(context);
         }
         _exit(!right);

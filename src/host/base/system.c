@@ -197,9 +197,9 @@ bool system_write_file(const char *path, const void *data, size_t bytes)
     return false;
 }
 
-void system_touch_file(const char *path)
+bool system_touch_file(const char *path)
 {
-    utimensat(AT_FDCWD, path, NULL, 0);
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0;
 }
 
 void system_list_folder(const char *folder, void (*visit)(const system_file *file, void *user),

@@ -44,8 +44,8 @@ char *system_read_file(const char *path, size_t limit, size_t *bytes);
 /* Replaces a file, whole or not at all, and makes the folders above it. On failure errno says why.
  * A process that is killed may leave behind a file whose name is `path` and a suffix. */
 bool system_write_file(const char *path, const void *data, size_t bytes);
-/* Sets a file's time of change to now. */
-void system_touch_file(const char *path);
+/* Sets a file's time of change to now. False if there is no such file. */
+bool system_touch_file(const char *path);
 
 typedef struct system_file {
     const char *name;

@@ -101,12 +101,12 @@ static void store_binary(const ocla_context *context, cache_key key, cl_program 
     free(binary);
 }
 
-/* Asked for a binary, PoCL compiles every kernel a second time. It also has a cache of its own,
- * which a binary beats by only some tens of milliseconds. So there a program's entry starts as one
- * byte that counts its builds, and only a program that keeps being built is stored. */
+/* Asked for a binary, PoCL compiles every kernel a second time, which costs what about twenty
+ * builds through its own cache do. So there a program's entry starts as one byte that counts its
+ * builds, and the binary is stored once they have cost as much as it will. */
 static bool is_worth_storing(const ocla_context *context, int builds)
 {
-    return builds >= 3 || !strstr(context->info.platform, "Portable Computing Language");
+    return builds >= 20 || !strstr(context->info.platform, "Portable Computing Language");
 }
 
 static ocla_status load_or_build(ocla_context *context, const char *file, const char *source,

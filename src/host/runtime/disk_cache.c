@@ -139,7 +139,9 @@ void disk_cache_store(const ocla_context *context, cache_key key, const void *va
     const uint64_t sum = checksum(key, value, bytes);
     memcpy(contents, value, bytes);
     memcpy(contents + bytes, &sum, sizeof sum);
-    if (system_write_file(path_of(cache, key).text, contents, length))
+    const entry_path path = path_of(cache, key);
+    const bool grows = length > DISK_BLOCK || !system_touch_file(path.text);
+    if (system_write_file(path.text, contents, length) && grows)
         prune(cache);
     free(contents);
 }
