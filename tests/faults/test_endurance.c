@@ -54,15 +54,16 @@ Test(endurance, the_driver_never_holds_more_than_the_budget)
     cr_assert_leq(usage_of(context).peak, (uint64_t)budget);
 }
 
-/* Mostly the cheap calls that a long-running program is made of, with some that are refused. */
-static void mixed_calls(ocla_array a, ocla_array b, int64_t calls)
+/* Mostly the cheap calls that a long-running program is made of, with some that are refused. Each
+ * round makes ten, and the sizes and operations repeat after `period` rounds. */
+static void mixed_calls(ocla_array a, ocla_array b, int64_t period, int64_t calls)
 {
     ocla_context *context = a.context;
     static float host[ROWS * COLUMNS];
     for (int64_t round = 0; round < calls / 10; round++) {
         ocla_scope scope;
         ocla_array x = {0}, y = {0}, z = {0};
-        const ocla_shape shape = OCLA_SHAPE(round * 37 % ROWS + 1, COLUMNS);
+        const ocla_shape shape = OCLA_SHAPE(round % period * 37 % ROWS + 1, COLUMNS);
         const workload *work = &workloads[round % 8 == 0 ? round / 8 % workload_count : 0];
         REQUIRE_OK(ocla_scope_begin(context, &scope));
         REQUIRE_OK(ocla_upload(context, OCLA_F32, shape, host, &x));
@@ -79,31 +80,32 @@ static void mixed_calls(ocla_array a, ocla_array b, int64_t calls)
 
 Test(endurance, a_hundred_thousand_mixed_calls_hold_memory_flat)
 {
-    if (test_is_small())
-        cr_skip_test("too many calls for a simulator");
+    skip_on_a_slow_device();
     ocla_context *context = test_reopen((ocla_options){.route = OCLA_ROUTE_OWN});
     const ocla_array a = random_matrix(), b = random_matrix();
-    mixed_calls(a, b, 10 * ROWS);
+    const int64_t period = 16 * workload_count;
+    mixed_calls(a, b, period, 10 * period);
     const shim_census warm = shim_count();
     const uint64_t peak = usage_of(context).peak;
-    mixed_calls(a, b, 100000);
+    mixed_calls(a, b, period, 100000);
     const shim_census later = shim_count();
-    /* The same sizes come round again, but meet other operations' temporaries. */
-    cr_assert_leq(usage_of(context).peak, peak + 2 * ARRAY_BYTES);
+    cr_assert_eq(usage_of(context).peak, peak);
+    /* One small upload more or less may be waiting to be cleared away. */
     for (int kind = 0; kind < SHIM_KINDS; kind++)
-        cr_assert_leq(later.alive[kind], warm.alive[kind] + 8, "kind %d", kind);
+        cr_assert_leq(later.alive[kind], warm.alive[kind] + 1, "kind %d", kind);
     cr_assert_eq(usage_of(context).arrays, 2);
 }
 
 Test(endurance, contexts_that_used_clblast_leave_nothing_behind)
 {
+    skip_on_a_slow_device();
     const ocla_options options = {.route = OCLA_ROUTE_CLBLAST};
     const shim_census before = shim_count();
     ocla_context *lasting = NULL;
     REQUIRE_OK(ocla_open(&options, &lasting));
     cr_assert(offset_product_is_right(lasting));
     const shim_census with_one = shim_count();
-    for (int round = 0; round < (test_is_small() ? 2 : 100); round++) {
+    for (int round = 0; round < 100; round++) {
         ocla_context *context = NULL;
         REQUIRE_OK(ocla_open(&options, &context));
         cr_assert(offset_product_is_right(context));

@@ -29,13 +29,7 @@ typedef struct trial {
     uint64_t budget; /* if not 0, the inputs start on the host and other arrays fill the device */
 } trial;
 
-static void not_on_a_simulator(void)
-{
-    if (test_is_small())
-        cr_skip_test("too many runs for a simulator");
-}
-
-TestSuite(failures, .init = not_on_a_simulator);
+TestSuite(failures, .init = skip_on_a_slow_device);
 
 static shim_census settled_census(void)
 {
@@ -226,6 +220,8 @@ static ocla_status in_an_adopted_context(const trial *test, ocla_array *out)
     TRY(ocla_native_context(test->a.context, &handles));
     TRY(ocla_native_buffer(test->a, &memory));
     TRY(ocla_adopt_queue(handles.queue, NULL, &adopted));
+    /* Under PoCL's own name, a binary would not be stored at once. */
+    strcpy(adopted->info.platform, "renamed");
     ocla_status status =
         ocla_wrap(adopted, memory, OCLA_F32, ocla_shape_of(test->a), NULL, 0, &wrapped);
     if (status == OCLA_OK)

@@ -41,6 +41,29 @@ Test(scopes, a_bad_list_frees_nothing)
     cr_assert(is_alive(a));
 }
 
+Test(scopes, leave_an_accumulator_whole_and_so_does_a_rehearsal)
+{
+    const ocla_array a = TEST_ARRAY(OCLA_F32, OCLA_SHAPE(2, 1), 1, 2);
+    const ocla_array b = TEST_ARRAY(OCLA_F32, OCLA_SHAPE(2), 3, 6);
+    ocla_scope scope;
+    ocla_accumulator *rows = NULL;
+    REQUIRE_OK(ocla_scope_begin(test_context(), &scope));
+    REQUIRE_OK(ocla_accumulator_create(test_context(), OCLA_F32, 1, OCLA_VECTOR, &rows));
+    REQUIRE_OK(ocla_accumulator_add(rows, a, b));
+    REQUIRE_OK(ocla_scope_end(scope, 0, NULL));
+    REQUIRE_OK(ocla_rehearsal_begin(test_context()));
+    REQUIRE_OK(ocla_accumulator_add(rows, a, ocla_select(a, 1, 0)));
+    REQUIRE_OK(ocla_rehearsal_end(test_context(), NULL));
+
+    int64_t count = 0;
+    ocla_array x = {0};
+    REQUIRE_OK(ocla_accumulator_rows(rows, &count));
+    REQUIRE_OK(ocla_accumulator_solve(rows, NULL, &x, NULL));
+    cr_assert_eq(count, 2);
+    cr_assert_float_eq((double)creall(test_values(x)[0]), 3, 1e-6);
+    ocla_accumulator_free(rows);
+}
+
 static void *make_in_thread(void *array)
 {
     ocla_upload(test_context(), OCLA_U8, OCLA_SHAPE(1), "x", array);

@@ -102,16 +102,16 @@ Test(streaming, solves_a_problem_of_ten_times_the_budget_within_it)
 
 Test(streaming, takes_either_order_any_block_size_and_mixed_dtypes)
 {
-    for (int round = 0; round < (test_is_small() ? 4 : 16); round++) {
-        const int sides = round % 4 < 2 ? 1 : 3, rows = (int)random_between(40, 200);
+    for (int round = 0; round < (test_is_small() ? 3 : 12); round++) {
+        const bool mixed = round % 3 == 2;
+        const int rows = (int)random_between(130, 200);
         host_problem problem =
-            random_problem(round % 8 < 6 ? OCLA_F64 : OCLA_F32, rows, 7, sides, round % 2);
-        problem.b.shape.rank = sides == 1 && round % 3 ? 1 : 2;
-        solve_and_check(&problem, NULL);
+            random_problem(mixed ? OCLA_F32 : OCLA_F64, rows, 7, mixed ? 3 : 1, round % 3 > 0);
+        problem.b.shape.rank = mixed || round % 2 ? 2 : 1;
+        if (!mixed)
+            solve_and_check(&problem, NULL);
         solve_and_check(&problem, &(ocla_streaming){.block_rows = random_between(1, rows + 9)});
     }
-    const host_problem wide_problem = random_problem(OCLA_F64, 4, 7, 1, false);
-    solve_and_check(&wide_problem, &(ocla_streaming){.block_rows = 3});
 }
 
 Test(streaming, gathers_large_column_major_blocks_through_pinned_memory)

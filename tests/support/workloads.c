@@ -73,6 +73,15 @@ static ocla_status accumulated(ocla_array a, ocla_array b, ocla_array *out)
     return status;
 }
 
+static ocla_status factored(ocla_array a, ocla_array b, ocla_array *out)
+{
+    ocla_qr *qr = NULL;
+    TRY(ocla_qr_factor(a, NULL, &qr, NULL));
+    const ocla_status status = ocla_qr_solve(qr, ocla_select(b, 1, 0), NULL, out, NULL);
+    ocla_qr_free(qr);
+    return status;
+}
+
 static ocla_status sparse(ocla_array a, ocla_array b, ocla_array *out)
 {
     static const int32_t entries[2][8] = {{0, 1, 2, 3, 4, 5, 6, 6}, {0, 1, 2, 0, 1, 2, 0, 1}};
@@ -112,6 +121,7 @@ const workload workloads[] = {
     {"least squares", least_squares, true},
     {"minimum norm", minimum_norm, true},
     {"accumulator", accumulated, true},
+    {"kept QR", factored, true},
     {"sparse", sparse, true},
     {"streamed", streamed, true},
 };
@@ -148,6 +158,14 @@ bool offset_product_is_right(ocla_context *context)
                       ocla_download(product, got, sizeof got) == OCLA_OK;
     return done && ocla_free(&buffer) == OCLA_OK && ocla_free(&product) == OCLA_OK &&
            got[0] == 148 && got[1] == 160 && got[2] == 256 && got[3] == 277;
+}
+
+void skip_on_a_slow_device(void)
+{
+    ocla_device_info info;
+    REQUIRE_OK(ocla_context_device(test_context(), &info));
+    if (test_is_small() || strstr(info.name, "llvmpipe"))
+        cr_skip_test("too many launches for a simulator or llvmpipe");
 }
 
 ocla_counters counters_of(ocla_context *context)

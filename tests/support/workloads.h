@@ -36,6 +36,9 @@ uint64_t array_hash(ocla_array a);
 /* Whether a product of two views at offsets in one buffer comes out right. */
 bool offset_product_is_right(ocla_context *context);
 
+/* For tests of the host's logic that make thousands of launches. */
+void skip_on_a_slow_device(void);
+
 ocla_counters counters_of(ocla_context *context);
 ocla_memory_usage usage_of(ocla_context *context);
 
