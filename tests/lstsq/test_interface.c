@@ -106,6 +106,20 @@ Test(interface, dtypes_promote)
     }
 }
 
+Test(interface, the_demote_policy_solves_in_f32_and_refuses_what_that_cannot_hold)
+{
+    test_reopen((ocla_options){.fp64 = OCLA_FP64_DEMOTE});
+    const ocla_array a = test_random(OCLA_F64, OCLA_SHAPE(30, 4));
+    const ocla_array b = test_random(OCLA_F64, OCLA_SHAPE(30, 1));
+    ocla_array x = {0};
+    REQUIRE_OK(ocla_lstsq(a, b, NULL, &x, NULL));
+    cr_assert_eq(x.dtype, OCLA_F64);
+    check_batch(a, b, OCLA_SHAPE_0D, x, 10 * epsilon_of(OCLA_F32));
+    REQUIRE_ERROR(ocla_lstsq(TEST_ARRAY(OCLA_F64, OCLA_SHAPE(2, 1), 1, 1e300),
+                             ocla_slice(b, 0, 0, 2, 1), NULL, &(ocla_array){0}, NULL),
+                  OCLA_ERROR_NOT_FINITE, "1e+300 at index (1, 0), which is too large for f32");
+}
+
 Test(interface, x_may_overwrite_b_and_the_inputs_are_otherwise_untouched)
 {
     const host_system s = make_system(OCLA_F64, 6, 6, 2, 6, 10, 0);

@@ -205,10 +205,12 @@ static residual_plan plan_many_sides(const device_traits *traits, const lstsq_si
 
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size)
 {
-    if (sizes->sides >= MANY_SIDES && sizes->columns <= MANY_SIDES_LOOP)
-        return plan_many_sides(traits, sizes);
     const int64_t n = sizes->columns, tasks = sizes->systems * sizes->sides;
-    const bool cpu = traits->cpu_kernels;
+const bool cpu = traits->cpu_kernels;
+/* On a GPU, a small A' r would need so many parts that storing them outweighs the products. */
+const bool products_pay = cpu ? sizes->sides >= MANY_SIDES : sizes->sides >= 4 * MANY_SIDES && n >= 512 * traits->compute_units / tasks;
+if (products_pay && n <= MANY_SIDES_LOOP)
+return plan_many_sides(traits, sizes);
     /* More sharers make a tile shorter, which loads the sums more often. */
     const int64_t wanted = n <= 4096 ? min64(divide_up(n, 8), 16) : n / 256;
     const int64_t sharers = min64(power_of_two_above(wanted), group_size);
