@@ -166,6 +166,8 @@ KERNEL permute(global char *out, long out_offset, global char *a, long a_offset,
 {
     local scalar held[LOCAL_SIZE];
     const tile_start arrays = {out + out_offset * OUT_BYTES, a + a_offset * A_BYTES};
-    const int first = (int)group_index() * tiles.rounds;
-    move_tiles(&tiles, arrays, first, min(first + tiles.rounds, tiles.count), held);
+    const int group = (int)group_index(), strip = group / tiles.strip_groups;
+    const int start = strip * tiles.strip_tiles, first = group % tiles.strip_groups * tiles.rounds;
+    move_tiles(&tiles, arrays, start + first, start + min(first + tiles.rounds, tiles.strip_tiles),
+               held);
 }

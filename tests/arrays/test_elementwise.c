@@ -85,8 +85,10 @@ Test(elementwise, works_in_place_and_on_overlapping_views)
     const int64_t n = 130;
     ocla_array a = test_iota(OCLA_F32, OCLA_SHAPE(n, n));
     wide *expected = test_values(a);
-    for (int64_t i = 0; i < n * n; i++)
-        expected[i] += (long double)(i % n * n + i / n + i % n * (n + 1));
+    for (int64_t i = 0; i < n * n; i++) {
+        const int64_t row = i / n, column = i % n;
+        expected[i] += (long double)(column * n + row + column * (n + 1));
+    }
     REQUIRE_OK(ocla_add(a, ocla_transpose(a), &a));
     const ocla_array counting = test_iota(OCLA_F32, OCLA_SHAPE(n, n));
     REQUIRE_OK(ocla_add(a, ocla_diagonal(counting, 0, 0, 1), &a));
@@ -175,7 +177,7 @@ static void check_special_values(unary_call call, ocla_dtype dtype)
     enum { COUNT = COUNT_OF(parts) };
     wide values[COUNT * COUNT];
     for (int i = 0; i < COUNT * COUNT; i++)
-        values[i] = CMPLXL(parts[i / COUNT], parts[i % COUNT]);
+        values[i] = wide_from_parts(parts[i / COUNT], parts[i % COUNT]);
     ocla_array out = {0};
     REQUIRE_OK(call(test_array(dtype, OCLA_SHAPE(COUNT * COUNT), values), &out));
     const wide *got = test_values(out);

@@ -30,8 +30,8 @@ static bool mark(const ocla_array *a, bool *bytes)
     bool met = false;
     for (int64_t i = 0, size = ocla_size(*a); i < size; i++) {
         int64_t at = a->offset, index = i;
-        for (int axis = 0; axis < a->rank; index /= a->shape[axis++])
-            at += index % a->shape[axis] * a->strides[axis];
+        for (int axis = 0; axis < a->rank; index /= max64(a->shape[axis++], 1))
+            at += index % max64(a->shape[axis], 1) * a->strides[axis];
         for (int64_t byte = 0; byte < dtype_bytes(a->dtype); byte++) {
             met |= bytes[at * dtype_bytes(a->dtype) + byte];
             bytes[at * dtype_bytes(a->dtype) + byte] = true;

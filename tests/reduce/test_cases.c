@@ -184,7 +184,7 @@ Test(cases, a_small_norm_is_one_launch)
 
 Test(cases, the_worst_values_still_beat_the_padding)
 {
-    const wide worst = CMPLXL(INFINITY, -1);
+    const wide worst = wide_from_parts(INFINITY, -1);
     const ocla_array z = ocla_conjugate(TEST_ARRAY(OCLA_C64, OCLA_SHAPE(3), worst, worst, worst));
     REQUIRE_VALUES(result_of(ARGMIN, z, NULL), OCLA_SHAPE_0D, 0);
     REQUIRE_VALUES(result_of(ARGMAX, PAIR(OCLA_F64, -INFINITY, -INFINITY), NULL), OCLA_SHAPE_0D, 0);

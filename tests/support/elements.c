@@ -23,6 +23,15 @@ static uint16_t half_bits(long double value)
     return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
 }
 
+wide wide_from_parts(long double real, long double imaginary)
+{
+    const union {
+        long double parts[2];
+        wide whole;
+    } z = {{real, imaginary}};
+    return z.whole;
+}
+
 wide element_load(ocla_dtype dtype, const void *data, int64_t i)
 {
     switch (dtype) {

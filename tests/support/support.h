@@ -15,6 +15,8 @@ void test_teardown(void);
 
 /* Holds every value of every dtype exactly. */
 typedef long double complex wide;
+/* Unlike x + y * I, it keeps infinities and the signs of zeros. */
+wide wide_from_parts(long double real, long double imaginary);
 
 #define REQUIRE_OK(call) require_status((call), OCLA_OK, "", #call, __LINE__)
 /* The call gives this status, and a message that contains `text`. */

@@ -96,7 +96,8 @@ INLINE reals w_abs(reals x) { return w_from_bits(w_bits(x) & (word)(~0UL >> (65 
 #define w_exp2 exp2
 #else
 #define LOG_OF_2 f64_from_bits(0x3fe62e42fefa39efUL)
-#define w_log2(x) r_div(r_log(x), LOG_OF_2)
+#define LOG2_OF_E f64_from_bits(0x3ff71547652b82feUL)
+#define w_log2(x) r_mul(r_log(x), LOG2_OF_E)
 #define w_exp2(x) r_exp(r_mul(x, LOG_OF_2))
 #endif
 /* clang-format on */

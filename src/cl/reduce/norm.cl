@@ -91,7 +91,8 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
         peak = further(peak, sizes[j]);
     }
     const scale to = scale_of(peak, given);
-    const reals by_unit = binade_inverse(to.unit), by_fraction = w_div(W(1), to.fraction);
+    const reals by_unit = binade_inverse(to.unit),
+                by_fraction = POWER == 0 ? w_div(W(1), to.fraction) : W(1);
 #if POWER != 0 && IS_BUILT_IN
     UNROLL
 #endif

@@ -48,7 +48,10 @@ typedef struct map_tiles {
     tiling_axis axes[TILING_AXES];
     walk_steps step_back[2];
     int64_t conjugate;
-    int32_t count, tile_size, axis_count, rounds;
+    int32_t tile_size, axis_count;
+    /* A group does up to `rounds` tiles of a strip. So the groups of neighbouring strips keep in
+     * step, and find in the cache the lines that they share. */
+    int32_t strips, strip_tiles, strip_groups, rounds;
 } map_tiles;
 
 #endif

@@ -91,7 +91,7 @@ static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *
     tiles.conjugate = a->conjugate != out->conjugate;
     for (int i = 0; i < WALK_OPERANDS; i++)
         work->arrays[i].offset = work->nest.offsets[i];
-    return launch_prepared(call, &kernel, divide_up(tiles.count, tiles.rounds),
+    return launch_prepared(call, &kernel, (int64_t)tiles.strips * tiles.strip_groups,
                            ARGUMENTS(WRITES(out), READS(a), VALUE(tiles)));
 }
 

@@ -10,7 +10,7 @@ enum {
     CPU_TILE_BYTES = 1 << 16,
     CPU_SHORT_ROW = 8,
     GPU_SHARE_BYTES = 32,
-    GPU_ROUNDS = 8, /* the tiles over which a group spreads the cost of locating its elements */
+    ROUNDS = 8, /* the tiles over which a group spreads the cost of starting */
 };
 
 /* The loops' numbers, from the innermost in one operand's memory to the outermost. */
@@ -94,7 +94,7 @@ static bool grow(tile_draft *tile, int loop, int64_t capacity)
 static void shape_tile(const walk *loops, int64_t capacity, tile_draft *tile)
 {
     *tile = (tile_draft){loops, {order_by(loops, MAP_OUT), order_by(loops, MAP_A)}, .size = 1};
-    for (int i = 0; i < loops->count; i++)
+    for (int i = 0; i < COUNT_OF(tile->extents); i++)
         tile->extents[i] = 1;
     for (bool grown = true; grown;) {
         int cuts[2];
@@ -176,8 +176,22 @@ static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
     for (int i = 0; i < tiling.count; i++)
         tiles->axes[i] = encode_tiling_axis(tiling.axes[i]);
     tiles->axis_count = tiling.count;
-    tiles->count = (int32_t)walk_size(&tiling);
+
     return true;
+}
+
+static void share_tiles(const device_traits *traits, map_tiles *tiles)
+{
+    int64_t count = 1, strip = 1;
+    for (int i = 0; i < tiles->axis_count; i++)
+        count *= tiles->axes[i].extent;
+    const int64_t rounds = clamp64(count / (16 * (int64_t)traits->compute_units), 1, ROUNDS);
+    for (int i = 0; 2 * strip <= rounds; i++)
+        strip *= tiles->axes[i].extent;
+    tiles->strips = (int32_t)(count / strip);
+    tiles->strip_tiles = (int32_t)strip;
+    tiles->rounds = (int32_t)divide_up(strip, divide_up(strip, rounds));
+    tiles->strip_groups = (int32_t)divide_up(strip, tiles->rounds);
 }
 
 bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
@@ -192,7 +206,6 @@ bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capa
         !list_axes(&tile, MAP_OUT, local_strides, traits->cpu_kernels, &tiles->writing) ||
         !list_tiling(&tile, tiles))
         return false;
-    tiles->rounds =
-        (int32_t)clamp64(tiles->count / (16 * (int64_t)traits->compute_units), 1, GPU_ROUNDS);
+    share_tiles(traits, tiles);
     return true;
 }

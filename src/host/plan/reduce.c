@@ -7,8 +7,9 @@
 
 enum {
     /* The most tasks that go into one state in a pass. The low part of a compensated f32 sum stays
-     * accurate for this many, and their loops fit GPU_LOOP_BUDGET. */
-    MOST_TASKS = 1024,
+     * accurate for the first, and the loops of the second fit GPU_LOOP_BUDGET. */
+    CPU_MOST_TASKS = 1024,
+    GPU_MOST_TASKS = 128,
 
     CPU_GROUP_ELEMENTS = 1 << 16, /* the work that repays starting a group */
     CPU_LONG_ROW = 8,             /* the vectors in a row that repay merging its lanes */
@@ -78,27 +79,33 @@ static bool takes_chunks(const reduce_loops *loops, int64_t chunk, int64_t block
     return all % chunk == 0;
 }
 
+/* Blocks as long as the run allows, and as wide loads as its alignment does. */
+static reduce_form fit_form(const reduce_loops *loops, int64_t bytes, bool one_dtype)
+{
+    const walk *reduced = &loops->reduced;
+    const int64_t most = clamp64(GPU_BLOCK_BYTES / bytes, 4, GPU_MOST_BLOCK);
+    const int64_t run =
+        reduced->count > 0 ? reduced->axes[walk_find_long(reduced, most)].extent : 1;
+    const int64_t block = clamp64(power_of_two_above(run), 4, most);
+    const int64_t chunk = clamp64(GPU_CHUNK_BYTES / bytes, 1, power_of_two_above(run));
+    const bool one_block = reduced->count <= 1 && run <= block;
+    return (reduce_form){.width = 1,
+                         .block = (int)block,
+                         .chunk = one_dtype && takes_chunks(loops, chunk, block) ? (int)chunk : 1,
+                         .rows =
+                             one_block ? (int)clamp64(GPU_BLOCK_BYTES / (block * bytes), 1, 4) : 0};
+}
+
 reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops, ocla_dtype a,
                                ocla_dtype b, ocla_dtype working)
 {
     reduce_form form = {.width = 1, .block = 8, .chunk = 1};
-    const int64_t length = walk_size(&loops->reduced), bytes = dtype_bytes(a);
-    if (traits->soft_f64 && dtype_is_double(working)) {
+    if (traits->soft_f64 && dtype_is_double(working))
         form.block = 4;
-    } else if (traits->cpu_kernels) {
+    else if (traits->cpu_kernels)
         form.width = traits->vector_bytes / (int)dtype_bytes(dtype_real(working));
-    } else if (length * walk_size(&loops->kept) >= GPU_LARGE) {
-        const int64_t most = clamp64(GPU_BLOCK_BYTES / bytes, 4, GPU_MOST_BLOCK);
-        const int64_t run = loops->reduced.count == 0
-                                ? 1
-                                : loops->reduced.axes[walk_find_long(&loops->reduced, most)].extent;
-        const int64_t chunk = clamp64(GPU_CHUNK_BYTES / bytes, 1, power_of_two_above(run));
-        form.block = (int)clamp64(power_of_two_above(run), 4, most);
-        form.chunk = a == b && takes_chunks(loops, chunk, form.block) ? (int)chunk : 1;
-        form.rows = loops->reduced.count <= 1 && length <= form.block
-                        ? (int)clamp64(GPU_BLOCK_BYTES / (form.block * bytes), 1, 4)
-                        : 0;
-    }
+    else if (walk_size(&loops->reduced) * walk_size(&loops->kept) >= GPU_LARGE)
+        form = fit_form(loops, dtype_bytes(a), a == b);
     return form;
 }
 
@@ -131,10 +138,11 @@ static void cut_run(walk *reduced, int place, walk_axis run, int64_t neighbours,
 }
 
 /* Shares the tasks among about `wanted` splits, or more if a state would get too many. */
-static void split_tasks(int64_t wanted, reduce_pass *pass)
+static void split_tasks(const device_traits *traits, int64_t wanted, reduce_pass *pass)
 {
+    const int64_t most = traits->cpu_kernels ? CPU_MOST_TASKS : GPU_MOST_TASKS;
     const int64_t turns = divide_up(max64(pass->task_count, 1), pass->team);
-    pass->split_tasks = min64(divide_up(turns, max64(wanted, 1)), MOST_TASKS) * pass->team;
+    pass->split_tasks = min64(divide_up(turns, max64(wanted, 1)), most) * pass->team;
     pass->splits = divide_up(turns * pass->team, pass->split_tasks);
 }
 
@@ -144,10 +152,12 @@ static void share_on_cpu(const device_traits *traits, int64_t task_elements, red
     pass->tile_slots = (int32_t)divide_up(pass->slot_count, pass->tiles);
     const int64_t group_tasks = divide_up(CPU_GROUP_ELEMENTS, task_elements * pass->tile_slots);
     const int64_t to_fill = divide_up(8 * (int64_t)traits->compute_units, pass->tiles);
-    split_tasks(min64(to_fill, pass->task_count / group_tasks), pass);
+    split_tasks(traits, min64(to_fill, pass->task_count / group_tasks), pass);
     pass->rounds = (int32_t)divide_up(group_tasks, pass->split_tasks);
 }
 
+/* The lanes lie across outputs where those are neighbours in memory or their rows are short, and
+ * otherwise along the run. */
 static void plan_on_cpu(const device_traits *traits, reduce_form form, reduce_loops *loops,
                         reduce_pass *pass)
 {
@@ -172,10 +182,10 @@ static void plan_on_cpu(const device_traits *traits, reduce_form form, reduce_lo
     }
     memcpy(pass->lane_stride, lanes.stride, sizeof pass->lane_stride);
     pass->slot_count = walk_size(&loops->kept);
-    if (interleaved || pass->task_count == 1)
-        pass->tile_slots =
-            (int32_t)(across || !interleaved ? REDUCE_CPU_SLOTS
-                                             : min64(loops->kept.axes[0].extent, REDUCE_CPU_SLOTS));
+    if (pass->task_count == 1 || (interleaved && across))
+        pass->tile_slots = REDUCE_CPU_SLOTS;
+    else if (interleaved)
+        pass->tile_slots = (int32_t)min64(loops->kept.axes[0].extent, REDUCE_CPU_SLOTS);
     share_on_cpu(traits, (int64_t)form.block * form.width, pass);
 }
 
@@ -193,6 +203,16 @@ static void form_teams(const device_traits *traits, int group_size, int64_t task
     pass->team = (int32_t)(most / ranks);
     pass->tile_slots = (int32_t)ranks * pass->near;
     pass->tiles = divide_up(pass->slot_count, pass->tile_slots);
+}
+
+static int64_t gpu_splits(const device_traits *traits, int group_size, const reduce_pass *pass)
+{
+    const int64_t turns = divide_up(pass->task_count, pass->team);
+    const int64_t wave = (int64_t)traits->compute_units * GPU_UNIT_ITEMS / group_size;
+    /* A further launch costs more than a few turns do, and many waves of groups need no help. */
+    if (turns <= 2 * GPU_FEW_TASKS || pass->tiles >= GPU_MANY_WAVES * wave)
+        return 1;
+    return max64(min64(wave / pass->tiles, turns / GPU_FEW_TASKS), turns / GPU_USUAL_TASKS);
 }
 
 static void plan_on_gpu(const device_traits *traits, int group_size, reduce_form form,
@@ -216,14 +236,7 @@ static void plan_on_gpu(const device_traits *traits, int group_size, reduce_form
     const int64_t neighbours = min64(power_of_two_above(blocks), power_of_two_below(along_run));
     cut_run(&loops->reduced, place, run, neighbours, form.chunk, form.block, pass);
 
-    /* A further launch costs more than a few turns do, and many waves of groups need no help. */
-    const int64_t turns = divide_up(pass->task_count, pass->team);
-    const int64_t wave = (int64_t)traits->compute_units * GPU_UNIT_ITEMS / group_size;
-    const bool whole = turns <= 2 * GPU_FEW_TASKS || pass->tiles >= GPU_MANY_WAVES * wave;
-    split_tasks(
-        whole ? 1
-              : max64(min64(wave / pass->tiles, turns / GPU_FEW_TASKS), turns / GPU_USUAL_TASKS),
-        pass);
+    split_tasks(traits, gpu_splits(traits, group_size, pass), pass);
 }
 
 void reduce_plan_elements(const device_traits *traits, int group_size, reduce_form form,
@@ -244,10 +257,10 @@ void reduce_plan_partials(const device_traits *traits, int group_size, reduce_pa
     pass->tile_slots = pass->near = pass->rounds = 1;
     pass->tiles = pass->slot_count;
     if (traits->cpu_kernels)
-        pass->rounds = (int32_t)divide_up(MOST_TASKS, pass->task_count);
+        pass->rounds = (int32_t)divide_up(CPU_MOST_TASKS, pass->task_count);
     else
         form_teams(traits, group_size, pass->task_count, pass);
-    split_tasks(1, pass);
+    split_tasks(traits, 1, pass);
 }
 
 int64_t reduce_pass_groups(const reduce_pass *pass)

@@ -39,7 +39,8 @@ INLINE f64 f64_from_ulong(ulong x)
 
 INLINE f64 f64_from_long(long x)
 {
-    return soft_signed(x < 0, f64_from_ulong(abs(x)).bits);
+    /* Mesa loses the sign of a widened int if it comes from a comparison. */
+    return f64_from_bits(((ulong)x & 1UL << 63) | f64_from_ulong(abs(x)).bits);
 }
 
 /* These two go towards zero and saturate; NaN gives 0. */
