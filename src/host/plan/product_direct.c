@@ -39,18 +39,32 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     tile->n = tile->item_n * width;
 }
 
-static int choose_team(const product *p, const product_plan *plan, int64_t items, int64_t wanted)
+/* Shares out long sums on a GPU: within a work-group first, since splits need a second launch. */
+static void share_sums(const product *p, const device_traits *traits, int64_t items,
+                       product_plan *plan)
 {
-    const int64_t k = p->size[GROUP_K], shortfall = divide_up(wanted, items);
-    int64_t team = 1;
-    if (plan->inputs[OPERAND_B].along_k && !plan->batch_first) {
+    const int64_t k = p->size[GROUP_K], wanted = (int64_t)traits->compute_units * ITEMS_PER_UNIT;
+    const bool along_k = plan->inputs[OPERAND_B].along_k, single = p->size[GROUP_M] == 1;
+    int64_t team = divide_up(wanted, items);
+    bool fills_device = false;
+    if (along_k && !plan->batch_first) {
         /* A single sum has no other reuse to lose, so its team covers whole lines of memory. */
-        const int64_t for_coalescing = p->size[GROUP_M] == 1 || k > 64 ? 32 : 1;
-        team = min64(max64(shortfall, for_coalescing), k / (2 * plan->lanes));
+        const int64_t for_coalescing = k >= 2048 ? 64 : single || k > 64 ? 32 : 1;
+        team = min64(max64(team, for_coalescing), k / (2 * plan->lanes));
     } else {
-        team = min64(min64(shortfall, k / 8), plan->group_size / min64(items, 32));
+        /* Eight aligned vectors are a line of memory, and two groups can keep a unit busy. */
+        fills_device = single && 2 * items >= 3 * 8 * traits->compute_units && plan->lanes > 1 &&
+                       product_is_aligned(p, GROUP_N, OPERAND_B, 8 * plan->lanes);
+        team = min64(min64(team, k / 8), plan->group_size / min64(items, fills_device ? 8 : 32));
     }
-    return (int)power_of_two_below(clamp64(team, 1, plan->group_size));
+    plan->team = (int)power_of_two_below(clamp64(team, 1, plan->group_size));
+    /* Groups that hold many registers, or run long, are better small: they are replaced sooner. */
+    if (!single || (along_k && plan->team >= 32))
+        plan->group_size = (int)min64(plan->group_size, max64(plan->team, 64));
+    /* A second launch costs about as much as 64 more steps for each work-item. */
+    const int64_t steps = k / plan->team / (along_k ? plan->lanes : 1);
+    plan->splits =
+        steps > 64 && !fills_device ? min64(wanted / (items * plan->team), steps / 16) : 1;
 }
 
 void plan_direct(product *p, const device_traits *traits, product_plan *plan)
@@ -68,23 +82,16 @@ void plan_direct(product *p, const device_traits *traits, product_plan *plan)
     if (gathers_a && p->size[GROUP_N] >= 64 &&
         product_input_size(p, OPERAND_B) >= 1 << (traits->cpu_kernels ? 17 : 24))
         plan->inputs[OPERAND_A] = (operand_plan){.repack = true, .along_k = true};
+
     plan->group_size = traits_group_size(traits);
-    const int64_t k = p->size[GROUP_K];
+    const int64_t result_bytes = plan->tile.m * plan->tile.n * dtype_bytes(p->working);
+    while (plan->group_size > 1 && result_bytes * plan->group_size > traits->local_memory)
+        plan->group_size /= 2;
     const int64_t items = divide_up(p->size[GROUP_M], plan->tile.m) *
                           divide_up(p->size[GROUP_N], plan->tile.n) * p->size[GROUP_BATCH];
-    if (traits->cpu_kernels) {
-        plan->splits = min64(4 * traits->compute_units / items, k * plan->tile.n >> 16);
-        return;
-    }
-    const int64_t result_bytes = plan->tile.m * plan->tile.n * dtype_bytes(p->working);
-    while (result_bytes * plan->group_size > traits->local_memory)
-        plan->group_size /= 2;
-    const int64_t wanted = (int64_t)traits->compute_units * ITEMS_PER_UNIT;
-    plan->team = choose_team(p, plan, items, wanted);
-    /* Many registers an item leave room for few groups, and small ones are replaced sooner. */
-    if (plan->tile.item_m > 1)
-        plan->group_size = (int)min64(plan->group_size, max64(plan->team, 64));
-    /* A second launch costs about as much as 64 more steps for each work-item. */
-    const int64_t steps = k / plan->team / (plan->inputs[OPERAND_B].along_k ? plan->lanes : 1);
-    plan->splits = steps > 64 ? min64(wanted / (items * plan->team), steps / 16) : 1;
+    if (traits->cpu_kernels)
+        plan->splits =
+            min64(4 * traits->compute_units / items, p->size[GROUP_K] * plan->tile.n >> 16);
+    else
+        share_sums(p, traits, items, plan);
 }
