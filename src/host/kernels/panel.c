@@ -22,7 +22,9 @@ static panel_shape cpu_shape(const device_traits *traits, int64_t bytes)
     panel_shape shape = {1, MOST_WIDTH, 1, 0};
     for (;; shape.width /= 2) {
         const int64_t room = traits->local_memory / (shape.width * bytes) - (shape.width + 8);
-        shape.depth = min64(room, 1024);
+        /* Each of `width` steps passes twice along every row, perhaps an element at a time. */
+        const int64_t bounded = GPU_LOOP_BUDGET / (3 * shape.width * shape.width);
+        shape.depth = min64(room, traits->cpu_kernels ? 1024 : bounded);
         if (shape.depth >= 4 * shape.width)
             return shape;
     }
