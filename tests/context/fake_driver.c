@@ -10,6 +10,7 @@ WRAP(clGetPlatformIDs);
 WRAP(clGetDeviceIDs);
 WRAP(clGetDeviceInfo);
 WRAP(clCreateProgramWithSource);
+WRAP(clGetKernelWorkGroupInfo);
 
 static fake_device *fakes;
 static cl_uint fake_count;
@@ -17,6 +18,7 @@ static cl_device_id model; /* answers what a fake device leaves open */
 static bool denies_fp64;
 static const char *edit_from, *edit_to;
 static int program_count;
+static size_t kernel_limit;
 
 void fake_devices(fake_device *devices, int count)
 {
@@ -39,6 +41,11 @@ void fake_source_edit(const char *from, const char *to)
     cr_assert_eq(strlen(from), strlen(to));
     edit_from = from;
     edit_to = to;
+}
+
+void fake_kernel_limit(size_t limit)
+{
+    kernel_limit = limit;
 }
 
 int fake_program_count(void)
@@ -106,4 +113,13 @@ cl_program fake_clCreateProgramWithSource(cl_context context, cl_uint count, con
     for (char *at = strstr(edited, edit_from); at; at = strstr(at + 1, edit_from))
         memmove(at, edit_to, strlen(edit_from));
     return real_clCreateProgramWithSource(context, 1, (const char *[]){edited}, NULL, code);
+}
+
+cl_int fake_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                     cl_kernel_work_group_info what, size_t room, void *value,
+                                     size_t *size)
+{
+    if (kernel_limit && what == CL_KERNEL_WORK_GROUP_SIZE)
+        return answer(value, &kernel_limit, sizeof kernel_limit);
+    return real_clGetKernelWorkGroupInfo(kernel, device, what, room, value, size);
 }

@@ -27,6 +27,8 @@ void fake_devices(fake_device *devices, int count);
 void fake_no_fp64(void);
 /* From now on, `to` replaces `from`, which is as long, in every program's source. */
 void fake_source_edit(const char *from, const char *to);
+/* From now on, every built kernel accepts groups of at most this size. */
+void fake_kernel_limit(size_t limit);
 /* How many programs have been made from source. */
 int fake_program_count(void);
 

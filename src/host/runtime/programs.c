@@ -88,6 +88,12 @@ static void entry_clear(program_entry *entry)
     entry->program = NULL;
 }
 
+static ocla_status refuse(const kernel_spec *spec)
+{
+    return FAIL(OCLA_ERROR_UNSUPPORTED, "the device cannot run kernel %s in groups of %d",
+                spec->name, spec->group_size);
+}
+
 /* Makes the entry's kernel, from its program if it has one and otherwise from source. */
 static ocla_status fit_kernel(call_scope *call, const kernel_spec *spec, program_entry *entry)
 {
@@ -114,8 +120,7 @@ static ocla_status fit_kernel(call_scope *call, const kernel_spec *spec, program
         while (limit > 0 && (size_t)kernel->group_size / 2 > limit)
             kernel->group_size /= 2; /* rather than build the sizes in between */
     }
-    return FAIL(OCLA_ERROR_UNSUPPORTED, "the device cannot run kernel %s in groups of %d",
-                spec->name, spec->group_size);
+    return refuse(spec);
 }
 
 ocla_status kernel_prepare(call_scope *call, const kernel_spec *spec, device_kernel *kernel)
@@ -128,9 +133,9 @@ ocla_status kernel_prepare(call_scope *call, const kernel_spec *spec, device_ker
             continue;
         if (entry->kernel.name == spec->name) {
             *kernel = entry->kernel;
-            return OCLA_OK;
+            return kernel->handle ? OCLA_OK : refuse(spec);
         }
-        sibling = entry;
+        sibling = entry->program ? entry : sibling;
     }
     program_entry *entry = malloc(sizeof *entry);
     if (!entry)
@@ -142,13 +147,16 @@ ocla_status kernel_prepare(call_scope *call, const kernel_spec *spec, device_ker
     }
     const ocla_status status = fit_kernel(call, spec, entry);
     *kernel = entry->kernel;
-    if (status != OCLA_OK || call_is_rehearsal(call)) {
+    /* A refusal is kept too, so that later calls do not build the kernel again to find it. */
+    const bool refused =
+        status == OCLA_ERROR_UNSUPPORTED && spec->exact && kernel->group_size < spec->group_size;
+    if ((status != OCLA_OK && !refused) || call_is_rehearsal(call)) {
         entry_clear(entry);
         free(entry);
         return status;
     }
     *bucket = entry;
-    return OCLA_OK;
+    return status;
 }
 
 void programs_close(program_table *table)
