@@ -62,11 +62,14 @@ use_intel() {
     export LD_PRELOAD=$prefix/lib/libstdc++.so.6
 }
 
-# PoCL, for programs built by ci/sanitize.
+# PoCL, for programs built by ci/sanitize. Its compiler leaks, but only through C++'s new: our own
+# memory and OpenCL's objects come from malloc. The leak checker misreads LLVM's thread-local data.
 use_sanitized() {
     use_pocl
     findings=$logs/sanitizer.log
     touch "$findings"
-    export ASAN_OPTIONS=log_path=$findings:allocator_may_return_null=1
+    echo 'leak:operator new' >"$logs/suppressions"
+    export ASAN_OPTIONS=log_path=$findings:allocator_may_return_null=1:intercept_tls_get_addr=0
+    export LSAN_OPTIONS=suppressions=$logs/suppressions:print_suppressions=0
     export UBSAN_OPTIONS=log_path=$findings:print_stacktrace=1
 }

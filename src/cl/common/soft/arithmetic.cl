@@ -132,6 +132,10 @@ SOFT_FUNCTION f64 soft_general_fma(f64 x, f64 y, f64 z)
     return soft_round(soft_make(negative, digits, exponent - zeros));
 }
 
+#ifdef LLVMPIPE
+/* It runs both sides of every branch, so a short cut would only add to the work. */
+#define f64_fma soft_general_fma
+#else
 /* While a sum of products accumulates, 64 bits nearly always do. That needs normal numbers, an
  * addend that loses no bit and stays even when it is aligned, so that only the product has a
  * sticky bit, and too little cancellation to lift that bit into the rounding. */
@@ -149,6 +153,7 @@ SOFT_FREQUENT f64 f64_fma(f64 x, f64 y, f64 z)
         return soft_general_fma(x, y, z);
     return f64_from_bits(((z.bits ^ (ulong)sum) & SOFT_TOP) | soft_encode(size << zeros, biased));
 }
+#endif
 
 #define f64_mad f64_fma
 
