@@ -129,40 +129,44 @@ INLINE void reflect(local const step_exchange *shared, scalar x[COLUMNS][DEPTH],
     }
 }
 
-INLINE bool is_inside(const leaf *l, int i, int column)
+/* Loads and stores are straight code that runs once, so fetching it costs more than running it.
+ * They are written to be short. */
+INLINE void load_leaf(const leaf *l, scalar x[COLUMNS][DEPTH])
 {
-    return i * SLICES < l->rows - my_slice() && column < l->width;
-}
-
-/* This work-item's row i. Past the top square it is in the body. */
-INLINE global scalar *my_row(const leaf *l, int i)
-{
-    const int slice = my_slice();
+    const int rows = l->width > 0 ? l->rows - my_slice() : 0;
     const long stride = l->layout->body.row;
-    return i < TOP ? leaf_row(l, i * SLICES + slice)
-                   : l->body + (slice - l->layout->head_rows) * stride + i * SLICES * stride;
-}
-
-INLINE void store_reflectors(const leaf *l, local const leaf_history *history,
-                             scalar x[COLUMNS][DEPTH])
-{
-    int columns[COLUMNS];
-    scalar scales[COLUMNS];
     UNROLL
     for (int k = 0; k < COLUMNS; k++) {
-        columns[k] = set_in(k, l->width + ACROSS - 1) * ACROSS + my_lane();
-        scales[k] = columns[k] < l->width ? history->scale[columns[k]] : S(0);
+        const int c = min(k * ACROSS + my_lane(), l->width - 1); /* a repeat does no harm */
+        global const scalar *entry =
+            l->body + (TOP * SLICES + my_slice() - l->layout->head_rows) * stride + c;
+        UNROLL
+        for (int i = 0; i < DEPTH; i++)
+            x[k][i] = i < TOP && i * SLICES < rows ? leaf_row(l, i * SLICES + my_slice())[c] : S(0);
+        UNROLL
+        for (int i = TOP; i < DEPTH; i++, entry += SLICES * stride)
+            if (i * SLICES < rows)
+                x[k][i] = *entry;
+    }
+}
+
+/* This work-item's part of the finished column c. */
+INLINE void store_reflector(const leaf *l, const scalar *x, int c, scalar scale)
+{
+    const int rows = c < l->width ? l->rows - my_slice() : 0;
+    const long stride = l->layout->body.row;
+    global scalar *entry =
+        l->body + (TOP * SLICES + my_slice() - l->layout->head_rows) * stride + c;
+    UNROLL_IN_REGISTERS
+    for (int i = 0; i < TOP; i++) {
+        const int row = i * SLICES + my_slice();
+        if (i * SLICES < rows)
+            leaf_row(l, row)[c] = reflector_entry(row, c, x[i], scale);
     }
     UNROLL_IN_REGISTERS
-    for (int i = 0; i < DEPTH; i++) {
-        global scalar *row = my_row(l, i);
-        const int place = i * SLICES + my_slice();
-        UNROLL_IN_REGISTERS
-        for (int k = 0; k < COLUMNS; k++)
-            if (is_inside(l, i, columns[k]))
-                row[columns[k]] = i < TOP ? reflector_entry(place, columns[k], x[k][i], scales[k])
-                                          : s_mul(x[k][i], scales[k]);
-    }
+    for (int i = TOP; i < DEPTH; i++, entry += SLICES * stride)
+        if (i * SLICES < rows)
+            *entry = s_mul(x[i], scale);
 }
 
 /* While WIDTH work-items find the step's factors, as many others extend T for the step before. */
@@ -196,27 +200,20 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
     local step_exchange shared __attribute__((aligned(16)));
     local leaf_history history __attribute__((aligned(16)));
     leaf l = MY_LEAF;
-    const int lane = my_lane();
     if (l.part > 0) {
         clear_above(&l, (l.part - 1) * GROUP_SIZE + local_index(),
                     (int)(layout.parts - 1) * GROUP_SIZE);
         l.width = 0;
     }
     scalar x[COLUMNS][DEPTH];
-    UNROLL
-    for (int i = 0; i < DEPTH; i++) {
-        global const scalar *row = my_row(&l, i) + lane;
-        UNROLL
-        for (int k = 0; k < COLUMNS; k++)
-            x[k][i] = is_inside(&l, i, k * ACROSS + lane) ? row[k * ACROSS] : S(0);
-    }
+    load_leaf(&l, x);
     start_history(&history, WIDTH);
     for (int first = 0; first < l.width; first += ACROSS) {
         _Pragma("unroll 1") for (int j = first; j < min(first + ACROSS, l.width); j++)
             take_step(&l, &shared, &history, x, j);
+        store_reflector(&l, x[0], first + my_lane(), history.scale[first + my_lane()]);
         rotate_columns(x);
     }
-    store_reflectors(&l, &history, x);
     if (local_index() < l.width)
         extend_t(&l, &history, l.width - 1, local_index());
 }

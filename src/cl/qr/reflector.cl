@@ -23,11 +23,14 @@ INLINE reflector reflector_for(scalar alpha, real tail_squared)
     const bool negligible = is_negligible(squared);
     const real beta = r_neg(r_copysign(r_sqrt(negligible ? R(1) : squared), s_real(alpha)));
     const scalar head = s_sub(alpha, s_from_real(beta));
-    const scalar reciprocal = s_div(S(1), s_scale(head, beta));
-    const scalar inverse = negligible ? S(0) : reciprocal;
+    /* tau is -head / beta and scale is 1 / head, with as few divisions as the range allows. */
+    const real inverse = r_div(R(1), IS_COMPLEX ? s_abs2(head) : r_mul(s_real(head), beta));
+    const scalar scale =
+        IS_COMPLEX ? s_scale(s_conj(head), inverse) : s_from_real(r_mul(beta, inverse));
+    const real over_beta = IS_COMPLEX ? r_div(R(1), beta) : r_mul(s_real(head), inverse);
     reflector h;
-    h.tau = s_neg(s_mul(s_mul(head, inverse), head));
-    h.scale = s_scale(inverse, beta);
+    h.tau = negligible ? S(0) : s_neg(s_scale(head, over_beta));
+    h.scale = negligible ? S(0) : scale;
     h.beta = negligible ? s_real(alpha) : beta;
     return h;
 }

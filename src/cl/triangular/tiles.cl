@@ -20,20 +20,22 @@ typedef struct {
 } share;
 
 /* Neighbouring work-items take neighbouring elements, whichever way a matrix is stored. */
-INLINE int2 place_of(int element, bool by_rows, const int columns)
+INLINE int2 place_of(uint element, bool by_rows, const uint columns)
 {
-    return by_rows ? (int2)(element / columns, element % columns)
-                   : (int2)(element % TILE, element / TILE);
+    return as_int2(by_rows ? (uint2)(element / columns, element % columns)
+                           : (uint2)(element % TILE, element / TILE));
 }
 
 INLINE void share_tile(local tile_memory *memory, const scalar *values, bool by_rows,
                        bool conjugate)
 {
+    const int2 at = place_of(local_index(), by_rows, TILE);
+    const int fast = by_rows ? 1 : TILE + 1, slow = by_rows ? TILE + 1 : 1;
+    local scalar *start = (local scalar *)memory->tile + at.x * (TILE + 1) + at.y;
     UNROLL
-    for (int turn = 0; turn < PER_ITEM; turn++) {
-        const int2 at = place_of(turn * GROUP_SIZE + local_index(), by_rows, TILE);
-        memory->tile[at.x][at.y] = s_conj_if(conjugate, values[turn]);
-    }
+    for (int turn = 0; turn < PER_ITEM; turn++)
+        start[turn * GROUP_SIZE / TILE * slow + turn * GROUP_SIZE % TILE * fast] =
+            s_conj_if(conjugate, values[turn]);
 }
 
 /* NaN where the reciprocal might underflow. */
@@ -121,11 +123,15 @@ KERNEL solve_tiles(global const scalar *t, long t_offset, global scalar *b, long
     b += b_offset + system.b + left * layout.b_column;
 
     /* Both tiles are asked for before either is waited for. */
+    const long fast = t_by_rows ? system.t_column : system.t_row;
+    const long slow = t_by_rows ? system.t_row : system.t_column;
+    const long start = me / TILE * slow + me % TILE * fast;
     scalar beside[PER_ITEM], diagonal[PER_ITEM];
     UNROLL
     for (int turn = 0; turn < PER_ITEM; turn++) {
         const int2 at = place_of(turn * GROUP_SIZE + me, t_by_rows, TILE);
-        const long position = at.x * system.t_row + at.y * system.t_column;
+        const long position =
+            start + turn * GROUP_SIZE / TILE * slow + turn * GROUP_SIZE % TILE * fast;
         beside[turn] = first > 0 && at.x < rows ? t[position - TILE * system.t_column] : S(0);
         diagonal[turn] = solves && at.x < rows && at.y + layout.unit <= at.x ? t[position] : S(1);
     }

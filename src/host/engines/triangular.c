@@ -36,7 +36,7 @@ static block_solver choose_solver(const device_traits *traits, const ocla_array 
     if (n <= by_column.rows || (strips > 16 * units && (k > TILE_SIDES || n <= tile)))
         return by_column;
     /* The tiles' own updates save launches, until there are enough of them to need a product. */
-    const int64_t tiles = power_of_two_below(max64(4 * units / strips, 1));
+    const int64_t tiles = power_of_two_below(max64(units / strips, 1));
     return (block_solver){launch_solve_tiles, k <= TILE_SIDES ? n : tile * tiles};
 }
 

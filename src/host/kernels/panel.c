@@ -30,18 +30,23 @@ static panel_shape cpu_shape(const device_traits *traits, int64_t bytes)
     }
 }
 
-/* A work-item has 4 columns, and as many rows as 128 registers hold. */
-static panel_shape gpu_shape(int64_t bytes, int64_t group_size)
+static int64_t local_bytes(const panel_shape *shape, int64_t bytes)
 {
-    const int64_t width = bytes == 16 ? MOST_WIDTH / 2 : MOST_WIDTH;
-    return (panel_shape){group_size, width, width / 4, 128 / bytes};
+    const int64_t padding = 16 / bytes, slices = shape->group_size / shape->across;
+    const int64_t exchanged = slices * (shape->depth + padding) + 5 * shape->group_size;
+    return (exchanged + shape->width * (shape->width + padding + 8)) * bytes;
 }
 
-static bool fits_gpu(const device_traits *traits, int64_t bytes, const panel_shape *shape)
+/* A work-item has 4 columns, and as many rows as 128 registers hold. False if nothing fits. */
+static bool gpu_shape(const device_traits *traits, int64_t bytes, int64_t group_size,
+                      panel_shape *shape)
 {
-    const int64_t exchanged =
-        shape->group_size / shape->across * (shape->depth + 4) + 5 * shape->group_size;
-    return (exchanged + shape->width * (shape->width + 12)) * bytes <= traits->local_memory;
+    for (int64_t width = MOST_WIDTH; width >= MOST_WIDTH / 2; width /= 2) {
+        *shape = (panel_shape){group_size, width, width / 4, 128 / bytes};
+        if (leaf_rows(shape) >= 4 * width && local_bytes(shape, bytes) <= traits->local_memory)
+            return true;
+    }
+    return false;
 }
 
 static ocla_status prepare(call_scope *call, ocla_dtype dtype, panel_shape shape,
@@ -64,14 +69,13 @@ ocla_status panel_prepare(call_scope *call, ocla_dtype dtype, int64_t rows, pane
 {
     const device_traits *traits = call->traits;
     const int64_t bytes = dtype_bytes(dtype);
-    const panel_shape least = gpu_shape(bytes, LEAST_GROUP);
     const int most =
-        (int)min64(traits_group_size(traits), rows <= leaf_rows(&least) ? LEAST_GROUP : INT32_MAX);
+        (int)min64(traits_group_size(traits), rows <= 4 * MOST_WIDTH ? LEAST_GROUP : INT32_MAX);
     for (int group_size = most; group_size >= LEAST_GROUP; group_size /= 2) {
-        const panel_shape shape = gpu_shape(bytes, group_size);
-        const ocla_status status = fits_gpu(traits, bytes, &shape)
-                                       ? prepare(call, dtype, shape, kernels)
-                                       : OCLA_ERROR_UNSUPPORTED;
+        panel_shape shape;
+        if (!gpu_shape(traits, bytes, group_size, &shape))
+            continue;
+        const ocla_status status = prepare(call, dtype, shape, kernels);
         if (status != OCLA_ERROR_UNSUPPORTED)
             return status;
     }
