@@ -208,6 +208,7 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
     scalar x[COLUMNS][DEPTH];
     load_leaf(&l, x);
     start_history(&history, WIDTH);
+    barrier(CLK_GLOBAL_MEM_FENCE); /* a repeated column is read before its owner writes it */
     for (int first = 0; first < l.width; first += ACROSS) {
         _Pragma("unroll 1") for (int j = first; j < min(first + ACROSS, l.width); j++)
             take_step(&l, &shared, &history, x, j);

@@ -29,13 +29,11 @@ INLINE int2 place_of(uint element, bool by_rows, const uint columns)
 INLINE void share_tile(local tile_memory *memory, const scalar *values, bool by_rows,
                        bool conjugate)
 {
-    const int2 at = place_of(local_index(), by_rows, TILE);
-    const int fast = by_rows ? 1 : TILE + 1, slow = by_rows ? TILE + 1 : 1;
-    local scalar *start = (local scalar *)memory->tile + at.x * (TILE + 1) + at.y;
     UNROLL
-    for (int turn = 0; turn < PER_ITEM; turn++)
-        start[turn * GROUP_SIZE / TILE * slow + turn * GROUP_SIZE % TILE * fast] =
-            s_conj_if(conjugate, values[turn]);
+    for (int turn = 0; turn < PER_ITEM; turn++) {
+        const int2 at = place_of(turn * GROUP_SIZE + local_index(), by_rows, TILE);
+        memory->tile[at.x][at.y] = s_conj_if(conjugate, values[turn]);
+    }
 }
 
 /* NaN where the reciprocal might underflow. */
