@@ -55,7 +55,7 @@ Test(accuracy, f64_on_both_sides_of_every_size)
 static void check_each_route(ocla_dtype dtype)
 {
     static const sizes cases[] = {
-        {33, 13, 2}, {2400, 2, 1}, {2600, 12, 2}, {170, 137, 2}, {21, 10, 141}};
+        {33, 13, 2}, {2400, 2, 1}, {2600, 12, 2}, {170, 137, 2}, {19, 10, 141}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         check_accurate(dtype, cases[i]);
 }
