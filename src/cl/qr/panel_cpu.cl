@@ -10,13 +10,11 @@ typedef union {
     scalar lanes[WIDTH];
 } panel_row;
 
-INLINE panel_row zero_row(void)
+INLINE void clear_row(panel_row *row)
 {
-    panel_row row;
     UNROLL
     for (int v = 0; v < VECTORS; v++)
-        row.vectors[v] = v_splat(S(0));
-    return row;
+        row->vectors[v] = v_splat(S(0));
 }
 
 INLINE void load_row(global const scalar *from, int width, local panel_row *row)
@@ -56,11 +54,12 @@ INLINE void add_multiple(local panel_row *row, scalar multiple, const panel_row 
 
 /* One pass finishes step j - 1, by adding `factors` times its column, and gathers the products of
  * every column with column j, below row j. */
-INLINE panel_row sweep(local panel_row *x, int rows, int j, const panel_row factors)
+INLINE void sweep(local panel_row *x, int rows, int j, const panel_row factors, panel_row *found)
 {
     const int before = max(j - 1, 0);
     add_multiple(&x[j], x[j].lanes[before], &factors);
-    panel_row products = zero_row();
+    panel_row products;
+    clear_row(&products);
     for (int i = j + 1; i < rows; i++) {
         add_multiple(&x[i], x[i].lanes[before], &factors);
         const vec u = v_splat(s_conj(x[i].lanes[j]));
@@ -68,7 +67,7 @@ INLINE panel_row sweep(local panel_row *x, int rows, int j, const panel_row fact
         for (int v = 0; v < VECTORS; v++)
             products.vectors[v] = v_mad(u, x[i].vectors[v], products.vectors[v]);
     }
-    return products;
+    *found = products;
 }
 
 KERNEL factor_leaves(PANEL_PARAMETERS)
@@ -80,9 +79,11 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
     for (int i = 0; i < l.rows; i++)
         load_row(leaf_row(&l, i), width, &x[i]);
     start_history(&history, width);
-    panel_row factors = zero_row(), scales = zero_row();
+    panel_row factors, scales, products;
+    clear_row(&factors);
+    clear_row(&scales);
     for (int j = 0; j < width; j++) {
-        const panel_row products = sweep(x, l.rows, j, factors);
+        sweep(x, l.rows, j, factors, &products);
         const reflector h = reflector_for(x[j].lanes[j], s_real(products.lanes[j]));
         for (int c = 0; c < width; c++)
             factors.lanes[c] = step_column(&l, &history, h, j, c, x[j].lanes[c], products.lanes[c]);
@@ -121,7 +122,8 @@ KERNEL expand_leaves(PANEL_PARAMETERS)
     }
     for (int turn = 0; turn < 2 * l.width; turn++) {
         const int i = turn % l.width;
-        panel_row sum = zero_row();
+        panel_row sum;
+        clear_row(&sum);
         for (int j = i; j < l.width; j++)
             add_row(turn < l.width ? top_adjoint(&l, i, j) : s_neg(l.t[i * layout.t.row + j]),
                     &product[j], sum.vectors);
