@@ -53,6 +53,22 @@ Test(copy, any_permutation_of_long_and_short_axes)
     }
 }
 
+Test(copy, groups_that_take_many_ragged_tiles)
+{
+    if (test_is_small())
+        cr_skip_test("it needs a large array");
+    enum { ROWS = 2999, COLUMNS = 3001 };
+    uint32_t *host = test_allocate(ROWS * COLUMNS, sizeof *host), wrong = 0;
+    for (uint32_t i = 0; i < ROWS * COLUMNS; i++)
+        host[i] = i;
+    ocla_array a = {0};
+    REQUIRE_OK(ocla_upload(test_context(), OCLA_U32, OCLA_SHAPE(ROWS, COLUMNS), host, &a));
+    REQUIRE_OK(ocla_download(ocla_transpose(a), host, sizeof *host * ROWS * COLUMNS));
+    for (uint32_t i = 0; i < ROWS * COLUMNS; i++)
+        wrong += host[i] != i % ROWS * COLUMNS + i / ROWS;
+    cr_assert_eq(wrong, 0);
+}
+
 Test(copy, a_transposing_cast_of_a_broadcast)
 {
     const ocla_array a = ocla_transpose(test_random(OCLA_F16, OCLA_SHAPE(67, 1, 131)));
