@@ -117,11 +117,16 @@ INLINE vec load_run(const product_shape *shape, const int operand, global const 
     return run.whole;
 }
 
+/* Not through vec_lanes, from which LLVM makes 128-bit integers that oclgrind cannot run. */
 INLINE scalar lane_of(vec run, const int lane)
 {
+#if LANES == 2
+    return lane ? run.y : run.x;
+#else
     vec_lanes parts;
     parts.whole = run;
     return parts.lane[lane];
+#endif
 }
 
 INLINE void store_one(const product_shape *shape, global void *out, long at, scalar value)
