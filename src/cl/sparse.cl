@@ -25,7 +25,8 @@ KERNEL mark_pointers(global const long *pointers, long pointers_offset, global i
                      long marks_offset, long rows, long entries)
 {
     pointers += pointers_offset;
-    EACH_POSITION (at, rows + 1) {
+    EACH_POSITION(at, rows + 1)
+    {
         const long least = at == rows ? entries : at == 0 ? 0 : pointers[at - 1];
         const long most = at == 0 ? 0 : entries;
         marks[marks_offset + at] =
@@ -33,12 +34,14 @@ KERNEL mark_pointers(global const long *pointers, long pointers_offset, global i
     }
 }
 
-KERNEL make_keys(global const long *row_indices, long rows_offset, global const long *column_indices,
-                 long columns_offset, global long *keys, long keys_offset, global long *order,
-                 long order_offset, int compressed, long rows, long columns, long entries)
+KERNEL make_keys(global const long *row_indices, long rows_offset,
+                 global const long *column_indices, long columns_offset, global long *keys,
+                 long keys_offset, global long *order, long order_offset, int compressed, long rows,
+                 long columns, long entries)
 {
     row_indices += rows_offset;
-    EACH_POSITION (at, entries) {
+    EACH_POSITION(at, entries)
+    {
         const long row =
             compressed ? first_at_least(row_indices, rows + 1, at + 1) - 1 : row_indices[at];
         const long column = column_indices[columns_offset + at];
@@ -53,7 +56,8 @@ KERNEL mark_keys(global const long *keys, long keys_offset, global int *marks, l
                  long entries)
 {
     keys += keys_offset;
-    EACH_POSITION (at, entries) {
+    EACH_POSITION(at, entries)
+    {
         const bool descends = at > 0 && keys[at] < keys[at - 1];
         marks[marks_offset + at] = keys[at] < 0 ? (int)-keys[at]
                                    : descends   ? MARK_OUT_OF_ORDER
@@ -83,16 +87,18 @@ KERNEL merge_lists(global const long *keys, long keys_offset, global const long 
 {
     keys += keys_offset;
     long left = 0, middle = 0, right = 0, end = 0;
-    EACH_POSITION (at, entries) {
+    EACH_POSITION(at, entries)
+    {
         if (at >= end) {
             const long start = at & -(2 * length);
             middle = min(start + length, entries);
             end = min(middle + length, entries);
-            left = start +
-                   merge_split(keys + start, middle - start, keys + middle, end - middle, at - start);
+            left = start + merge_split(keys + start, middle - start, keys + middle, end - middle,
+                                       at - start);
             right = middle + at - left;
         }
-        const long from = right == end || (left < middle && keys[left] <= keys[right]) ? left++ : right++;
+        const long from =
+            right == end || (left < middle && keys[left] <= keys[right]) ? left++ : right++;
         merged_keys[merged_keys_offset + at] = keys[from];
         merged_order[merged_order_offset + at] = order[order_offset + from];
     }
@@ -102,10 +108,10 @@ KERNEL sort_values(global const void *values, long values_offset, long stride, i
                    global const long *order, long order_offset, global scalar *sorted,
                    long sorted_offset, long entries)
 {
-    EACH_POSITION (at, entries)
-        sorted[sorted_offset + at] = s_conj_if(
-            conjugate,
-            load_element(VALUE_DTYPE, values, values_offset + order[order_offset + at] * stride));
+    EACH_POSITION(at, entries)
+    sorted[sorted_offset + at] =
+        s_conj_if(conjugate, load_element(VALUE_DTYPE, values,
+                                          values_offset + order[order_offset + at] * stride));
 }
 
 /* One level of a tree over each run of equal keys, whose sums so far lie `gap` apart. */
@@ -114,7 +120,8 @@ KERNEL add_duplicates(global const long *keys, long keys_offset, global scalar *
 {
     keys += keys_offset;
     values += values_offset;
-    EACH_POSITION (at, entries - gap) {
+    EACH_POSITION(at, entries - gap)
+    {
         const long key = keys[at];
         if (keys[at + gap] != key || (at - first_at_least(keys, at, key)) % (gap * SUM_FAN) != 0)
             continue;
@@ -132,7 +139,8 @@ KERNEL expand(global const long *keys, long keys_offset, global const scalar *va
 {
     keys += keys_offset;
     long next = first_at_least(keys, entries, first + item_index() * RUN);
-    EACH_POSITION (at, count) {
+    EACH_POSITION(at, count)
+    {
         if (next < entries && keys[next] < first + at) /* past a run of duplicates */
             next = first_at_least(keys, entries, first + at);
         const bool stored = next < entries && keys[next] == first + at;

@@ -34,9 +34,9 @@ static rows_layout layout_of(const scaled_rows *rows)
 }
 
 /* The arguments for ROWS_PARAMETERS. */
-#define ROWS(rows)                                                                              \
+#define ROWS(rows)                                                                             \
     READS(&(rows)->a), READS(&(rows)->b), READS((rows)->scaled ? &(rows)->a_exponents : NULL), \
-        READS((rows)->scaled ? &(rows)->b_exponents : NULL),                                    \
+        READS((rows)->scaled ? &(rows)->b_exponents : NULL),                                   \
         BYTES((const rows_layout[]){layout_of(rows)}, sizeof(rows_layout))
 #define REAL(value, rows) SCALAR(OCLA_REAL(value), dtype_real((rows)->working))
 
@@ -86,18 +86,18 @@ ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const 
                                      REAL(job->limit, rows)));
 }
 
-static ocla_status prepare_from(call_scope *call, const char *file, const char *name, const scaled_rows *rows,
-                                 device_kernel *kernel)
+static ocla_status prepare_from(call_scope *call, const char *file, const char *name,
+                                const scaled_rows *rows, device_kernel *kernel)
 {
-    const kernel_spec spec = {file, name,
-                              (int)min64(traits_group_size(call->traits), STAGE_GROUP),
+    const kernel_spec spec = {file, name, (int)min64(traits_group_size(call->traits), STAGE_GROUP),
                               .defines = {{"DTYPE", rows->working},
                                           {"A_DTYPE", rows->a.dtype},
                                           {"B_DTYPE", rows->b.dtype}}};
     return kernel_prepare(call, &spec, kernel);
 }
 
-static ocla_status prepare_stage(call_scope *call, const char *name, const scaled_rows *rows, device_kernel *kernel)
+static ocla_status prepare_stage(call_scope *call, const char *name, const scaled_rows *rows,
+                                 device_kernel *kernel)
 {
     return prepare_from(call, "lstsq/stages.cl", name, rows, kernel);
 }
@@ -113,7 +113,7 @@ ocla_status stage_make_sums(call_scope *call, const scaled_rows *rows, int64_t h
 {
     device_kernel kernel;
     TRY(prepare_stage(call, "add_rows", rows, &kernel));
-lstsq_sizes sizes = rows_sizes(rows);
+    lstsq_sizes sizes = rows_sizes(rows);
     sizes.rows = height;
     const residual_plan plan = plan_residual(call->traits, &sizes, kernel.group_size);
     arrays->residual = plan;
@@ -146,7 +146,8 @@ static ocla_status launch_bundles(call_scope *call, const char *name, const scal
     device_kernel kernel;
     TRY(prepare_from(call, "lstsq/many_sides.cl", name, rows, &kernel));
     return launch_prepared(
-        call, &kernel, divide_up(tasks * BUNDLE_ITEMS(call->traits->cpu_kernels), kernel.group_size), arguments);
+        call, &kernel,
+        divide_up(tasks * BUNDLE_ITEMS(call->traits->cpu_kernels), kernel.group_size), arguments);
 }
 
 static ocla_status add_many_sides(call_scope *call, const scaled_rows *rows, bool fresh,
@@ -159,23 +160,29 @@ static ocla_status add_many_sides(call_scope *call, const scaled_rows *rows, boo
     const int64_t column_tasks = divide_up(sizes.columns, SIDES_DEPTH);
     const uint32_t mark = call_mark(call);
     ocla_array minus_y, r;
-    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, sizes.columns, plan->bundle), &minus_y));
-    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, plan->block_rows, 2, plan->bundle), &r));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, sizes.columns, plan->bundle),
+                       &minus_y));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, plan->block_rows, 2, plan->bundle),
+                       &r));
     TRY(launch_bundles(call, "bundle_estimates", rows, bundles * column_tasks,
                        ARGUMENTS(VALUE(layout), READS(&arrays->work), WRITES(&minus_y))));
     for (int64_t first = 0; first < sizes.rows; first += plan->block_rows) {
-        const int32_t height = (int32_t)min64(plan->block_rows, round_up(sizes.rows - first, SIDES_DEPTH));
-        TRY(launch_bundles(call, "block_residuals", rows, bundles * (height / SIDES_DEPTH),
-                           ARGUMENTS(ROWS(rows), READS(&minus_y), WRITES(&r), INT64(first), INT32(height))));
-        TRY(launch_bundles(call, "block_gradients", rows, bundles * plan->parts * (column_tasks + 1),
-                           ARGUMENTS(ROWS(rows), READS(&r), WRITES(&arrays->sums), INT64(first),
-                                     INT32(height), INT32(plan->parts), INT32(fresh && first == 0))));
+        const int32_t height =
+            (int32_t)min64(plan->block_rows, round_up(sizes.rows - first, SIDES_DEPTH));
+        TRY(launch_bundles(
+            call, "block_residuals", rows, bundles * (height / SIDES_DEPTH),
+            ARGUMENTS(ROWS(rows), READS(&minus_y), WRITES(&r), INT64(first), INT32(height))));
+        TRY(launch_bundles(
+            call, "block_gradients", rows, bundles * plan->parts * (column_tasks + 1),
+            ARGUMENTS(ROWS(rows), READS(&r), WRITES(&arrays->sums), INT64(first), INT32(height),
+                      INT32(plan->parts), INT32(fresh && first == 0))));
     }
     call_release(call, mark);
     return OCLA_OK;
 }
 
-ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass, const judge_job *job, const stage_arrays *arrays)
+ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
+                            const judge_job *job, const stage_arrays *arrays)
 {
     if (arrays->residual.bundle > 0)
         return add_many_sides(call, rows, fresh, arrays);
@@ -216,16 +223,16 @@ ocla_status launch_correct(call_scope *call, const scaled_rows *rows, const ocla
 {
     const lstsq_sizes sizes = rows_sizes(rows);
     const stack_layout x_layout = stack_of(&job->x);
-judge_settings settings = job->settings;
+    judge_settings settings = job->settings;
     settings.pseudo_inverse = ranks != NULL;
     device_kernel kernel;
     TRY(prepare_stage(call, "correct", rows, &kernel));
-    return launch_prepared(call, &kernel, sizes.systems * sizes.sides,
-                           ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x), VALUE(x_layout),
-                                     WRITES(&job->facts), WRITES(&arrays->history), READS(ranks),
-                                     READS(conditions), INT64(ranks && ranks->shape[0] > 1),
-                                     INT32(pass), VALUE(settings), REAL(job->tolerance, rows),
-                                     REAL(job->limit, rows)));
+    return launch_prepared(
+        call, &kernel, sizes.systems * sizes.sides,
+        ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x), VALUE(x_layout),
+                  WRITES(&job->facts), WRITES(&arrays->history), READS(ranks), READS(conditions),
+                  INT64(ranks && ranks->shape[0] > 1), INT32(pass), VALUE(settings),
+                  REAL(job->tolerance, rows), REAL(job->limit, rows)));
 }
 
 ocla_status launch_standard_errors(call_scope *call, const scaled_rows *rows,

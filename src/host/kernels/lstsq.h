@@ -19,13 +19,14 @@ lstsq_sizes rows_sizes(const scaled_rows *rows);
 /* What the kernels that judge a solution are told, and the row-major arrays that they fill. */
 typedef struct judge_job {
     judge_settings settings;
-    bool residuals; /* they are wanted even if nothing is refined */
+    bool residuals;          /* they are wanted even if nothing is refined */
     double tolerance, limit; /* for the rank, and for the entries of x */
-    ocla_array x;            /* (systems, n, k), in the working dtype; launch_correct takes any view */
-ocla_array facts;        /* (systems, k, FACT_COUNT), in its real dtype */
+    ocla_array x;     /* (systems, n, k), in the working dtype; launch_correct takes any view */
+    ocla_array facts; /* (systems, k, FACT_COUNT), in its real dtype */
 } judge_job;
 
-/* Folds each `span` rows into `steps` rows of the row-major `out`, (systems, parts steps, n + k). */
+/* Folds each `span` rows into `steps` rows of the row-major `out`, (systems, parts steps, n + k).
+ */
 ocla_status launch_fold(call_scope *call, const scaled_rows *rows, const fold_tile *tile,
                         int64_t span, int64_t steps, const ocla_array *out);
 ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const judge_job *job);

@@ -8,8 +8,9 @@ static ocla_status run(call_scope *call, const char *name, ocla_dtype dtype, ocl
                        int64_t count, const kernel_argument *arguments)
 {
     const int64_t each = call->traits->cpu_kernels ? 8192 : 8;
-    const kernel_spec spec = {"sparse.cl", name, traits_group_size(call->traits),
-                              .defines = {{"DTYPE", dtype}, {"VALUE_DTYPE", stored}, {"RUN", each}}};
+    const kernel_spec spec = {
+        "sparse.cl", name, traits_group_size(call->traits),
+        .defines = {{"DTYPE", dtype}, {"VALUE_DTYPE", stored}, {"RUN", each}}};
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     return launch_prepared(call, &kernel, divide_up(count, kernel.group_size * each), arguments);
@@ -59,9 +60,9 @@ ocla_status launch_sum_values(call_scope *call, const ocla_array *values, const 
             ARGUMENTS(READS(values), INT64(values->strides[0]), INT32(values->conjugate),
                       READS(order), WRITES(&entries->values), INT64(count))));
     for (int64_t gap = 1; gap < count; gap *= SUM_FAN)
-        TRY(run(call, "add_duplicates", dtype, dtype, count - gap,
-                ARGUMENTS(READS(&entries->keys), WRITES(&entries->values), INT64(gap),
-                          INT64(count))));
+        TRY(run(
+            call, "add_duplicates", dtype, dtype, count - gap,
+            ARGUMENTS(READS(&entries->keys), WRITES(&entries->values), INT64(gap), INT64(count))));
     return OCLA_OK;
 }
 

@@ -257,7 +257,8 @@ static ocla_status check_match(const state_header *own, const state_header *othe
                     ocla_dtype_name((ocla_dtype)own->dtype),
                     ocla_dtype_name((ocla_dtype)other->dtype));
     if (own->working != other->working)
-        return FAIL(OCLA_ERROR_DTYPE, "only one of the accumulators is under the policy \"demote\"");
+        return FAIL(OCLA_ERROR_DTYPE,
+                    "only one of the accumulators is under the policy \"demote\"");
     return OCLA_OK;
 }
 

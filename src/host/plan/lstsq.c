@@ -63,17 +63,17 @@ static int64_t gpu_depth(const device_traits *traits, const lstsq_sizes *sizes, 
 {
     const int64_t bytes = dtype_bytes(sizes->dtype);
     if (is_soft(traits, sizes))
-return 2;
+        return 2;
     if (traits->local_memory < 48 << 10)
-return min64(32 / bytes, 4);
-return crowded && sizes->rows <= 64 ? min64(64 / bytes, 8) : 128 / bytes;
+        return min64(32 / bytes, 4);
+    return crowded && sizes->rows <= 64 ? min64(64 / bytes, 8) : 128 / bytes;
 }
 
 static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
 {
     static const int widths[] = {5, 10, 20, 40, 68, 80, 100, 136};
     /* Software f64 is slow to compile, so its narrow problems share a kernel. */
-int choice = is_soft(traits, sizes) ? 2 : 0;
+    int choice = is_soft(traits, sizes) ? 2 : 0;
     while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
         choice++;
     const int64_t group = traits_group_size(traits);
@@ -134,9 +134,9 @@ static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *siz
     if (plan_fold_span(traits, &crowd, &tile, sizes->columns) < sizes->rows)
         return false;
     if (traits->cpu_kernels)
-return true;
-if (is_soft(traits, sizes)) /* the launches saved are not worth so large a kernel */
-return false;
+        return true;
+    if (is_soft(traits, sizes)) /* the launches saved are not worth so large a kernel */
+        return false;
     /* The loop iterations of a work-item: residuals, substitutions and measures, and the fold. */
     const int64_t n = sizes->columns, team = team_size(&tile);
     const int64_t pass = 2 * sizes->rows * divide_up(n + 8, tile.across) / tile.down +
@@ -214,11 +214,13 @@ static residual_plan plan_many_sides(const device_traits *traits, const lstsq_si
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size)
 {
     const int64_t n = sizes->columns, tasks = sizes->systems * sizes->sides;
-const bool cpu = traits->cpu_kernels;
-/* On a GPU, a small A' r would need so many parts that storing them outweighs the products. */
-const bool products_pay = cpu ? sizes->sides >= MANY_SIDES : sizes->sides >= 4 * MANY_SIDES && n >= 512 * traits->compute_units / tasks;
-if (products_pay && n <= MANY_SIDES_LOOP)
-return plan_many_sides(traits, sizes);
+    const bool cpu = traits->cpu_kernels;
+    /* On a GPU, a small A' r would need so many parts that storing them outweighs the products. */
+    const bool products_pay =
+        cpu ? sizes->sides >= MANY_SIDES
+            : sizes->sides >= 4 * MANY_SIDES && n >= 512 * traits->compute_units / tasks;
+    if (products_pay && n <= MANY_SIDES_LOOP)
+        return plan_many_sides(traits, sizes);
     /* More sharers make a tile shorter, which loads the sums more often. */
     const int64_t wanted = n <= 4096 ? min64(divide_up(n, 8), 16) : n / 256;
     const int64_t sharers = min64(power_of_two_above(wanted), group_size);

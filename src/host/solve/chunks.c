@@ -81,7 +81,7 @@ ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_syst
         TRY(run_check_finite(call, run));
         if (!systems.pseudo_inverse) {
             run->route = "minimum norm";
-run->reason = "the rank may be short";
+            run->reason = "the rank may be short";
             call->phase = PHASE_FACTOR;
             TRY(minimum_norm_of_triangle(call, &systems.r, &systems.rows.a_exponents,
                                          chunk.job.tolerance, &pseudo_inverse));

@@ -106,8 +106,10 @@ static ocla_array systems_from(ocla_array a, int64_t first, int64_t most)
     return a;
 }
 
-/* Whether one A is broadcast over the batch, and is large enough to be worth factoring only once. */
-static bool shares_a(const call_scope *call, const lstsq_problem *problem, const lstsq_results *results)
+/* Whether one A is broadcast over the batch, and is large enough to be worth factoring only once.
+ */
+static bool shares_a(const call_scope *call, const lstsq_problem *problem,
+                     const lstsq_results *results)
 {
     const lstsq_sizes sizes = {shape_size(results->batch.rank, results->batch.extents),
                                results->rows, results->columns, results->sides,
@@ -141,7 +143,7 @@ static ocla_status solve_batch(call_scope *call, lstsq_run *run, ocla_array a, o
     const lstsq_plan plan =
         plan_lstsq(call->traits, sizes, run->results.options.standard_errors != NULL);
     run->route = plan.name;
-run->reason = plan.reason;
+    run->reason = plan.reason;
     int64_t most = plan.systems;
     const ocla_array flat_a = ocla_reshape(a, OCLA_SHAPE(-1, sizes->rows, sizes->columns));
     const ocla_array flat_b = ocla_reshape(b, OCLA_SHAPE(-1, sizes->rows, sizes->sides));
@@ -231,8 +233,8 @@ ocla_status lstsq_solve_reduced(call_scope *call, const lstsq_problem *problem,
 {
     lstsq_run run = run_of(problem);
     ocla_array b = problem->b;
-run.results.shared = !reduced && shares_a(call, problem, &run.results);
-TRY(results_open(call, &run.results, options, x, report));
+    run.results.shared = !reduced && shares_a(call, problem, &run.results);
+    TRY(results_open(call, &run.results, options, x, report));
     TRY(stand_in(call, &b));
     if (run.results.sizes.systems > 0)
         TRY(is_empty(&run.results) ? solve_empty(call, &run, &b)
@@ -263,7 +265,7 @@ ocla_status lstsq_solve_blocks(call_scope *call, const row_source *source,
     lstsq_run run = run_of_source(source);
     TRY(results_open(call, &run.results, options, x, report));
     run.route = "QR by blocks of rows";
-run.reason = "the rows are not all on the device at once";
+    run.reason = "the rows are not all on the device at once";
     TRY(chunk_solve_source(call, &run, source, 0));
     return finish(call, &run);
 }

@@ -35,14 +35,15 @@ static ocla_status first_estimate(call_scope *call, const factored_systems *syst
     return triangular_solve(call, &(triangle){.matrix = systems->r}, &with_probe);
 }
 
-static ocla_status sum_residuals(call_scope *call, const factored_systems *systems, int64_t first_side, int pass,
-                                 const judge_job *job, const stage_arrays *arrays)
+static ocla_status sum_residuals(call_scope *call, const factored_systems *systems,
+                                 int64_t first_side, int pass, const judge_job *job,
+                                 const stage_arrays *arrays)
 {
     const row_source *source = systems->source;
     scaled_rows rows = systems->rows;
     call->phase = PHASE_REFINE;
     if (!job->settings.refine && !job->residuals)
- return map_fill(call, OCLA_REAL(0), &arrays->sums);
+        return map_fill(call, OCLA_REAL(0), &arrays->sums);
     if (!source) {
         rows.scaled &= !systems->rows_are_factor;
         return launch_add_rows(call, &rows, true, pass, job, arrays);
@@ -54,7 +55,8 @@ static ocla_status sum_residuals(call_scope *call, const factored_systems *syste
         call->phase = PHASE_REFINE;
         if (rows.a.shape[0] > 0) {
             rows.a = ocla_expand_dims(rows.a, 0);
-            rows.b = ocla_expand_dims(array_range(&rows.b, 1, first_side, first_side + systems->c.shape[2]), 0);
+            rows.b = ocla_expand_dims(
+                array_range(&rows.b, 1, first_side, first_side + systems->c.shape[2]), 0);
             TRY(launch_add_rows(call, &rows, fresh, pass, job, arrays));
             fresh = false;
         }
@@ -86,7 +88,8 @@ static ocla_status solve_steps(call_scope *call, const factored_systems *systems
 }
 
 /* `systems` has only some of a source's sides: those from `first_side` on. */
-static ocla_status refine_sides(call_scope *call, const factored_systems *systems, int64_t first_side, lstsq_chunk *chunk)
+static ocla_status refine_sides(call_scope *call, const factored_systems *systems,
+                                int64_t first_side, lstsq_chunk *chunk)
 {
     const scaled_rows *rows = &systems->rows;
     const row_source *source = systems->source;
@@ -121,7 +124,8 @@ ocla_status refine_solve(call_scope *call, const factored_systems *systems, lsts
     const lstsq_sizes sizes = rows_sizes(&systems->rows);
     const int64_t width = plan_refined_sides(&sizes);
     memset(chunk->worst, 0, sizeof chunk->worst);
-    for (int64_t first = 0; first < sizes.sides && chunk_state(chunk) < STATE_DOUBTFUL; first += width) {
+    for (int64_t first = 0; first < sizes.sides && chunk_state(chunk) < STATE_DOUBTFUL;
+         first += width) {
         factored_systems some = *systems;
         lstsq_chunk part = *chunk;
         some.c = array_range(&some.c, 2, first, first + width);

@@ -53,7 +53,7 @@ static ocla_shape output_shape(const lstsq_results *results, bool unknowns, bool
 
 static int64_t batch_size(const lstsq_results *results)
 {
-return shape_size(results->batch.rank, results->batch.extents);
+    return shape_size(results->batch.rank, results->batch.extents);
 }
 
 static ocla_status optional_output(call_scope *call, ocla_array *out, ocla_dtype dtype,
@@ -70,8 +70,7 @@ static ocla_status open_outputs(call_scope *call, const lstsq_results *results)
     TRY(call_output(call, results->x, results->dtype, x_shape));
     TRY(optional_output(call, options->ranks, OCLA_I64, results->batch));
     TRY(optional_output(call, options->conditions, real, results->batch));
-    TRY(optional_output(call, options->residual_norms, real,
-                        output_shape(results, false, true)));
+    TRY(optional_output(call, options->residual_norms, real, output_shape(results, false, true)));
     return optional_output(call, options->standard_errors, real, x_shape);
 }
 
@@ -92,7 +91,7 @@ ocla_status results_open(call_scope *call, lstsq_results *results,
 
     const ocla_dtype working = call_working_dtype(call, results->dtype);
     const int64_t systems = results->shared ? 1 : batch_size(results);
-const int64_t sides = max64(results->sides, 1) * (results->shared ? batch_size(results) : 1);
+    const int64_t sides = max64(results->sides, 1) * (results->shared ? batch_size(results) : 1);
     const ocla_shape shape = OCLA_SHAPE(systems, results->columns, sides);
     results->sizes = (lstsq_sizes){systems, results->rows, results->columns, sides, working};
     judge_job *job = &results->job;
@@ -225,8 +224,9 @@ static ocla_status deliver(call_scope *call, ocla_array values, const ocla_array
 static ocla_status deliver_facts(call_scope *call, const lstsq_results *results)
 {
     const ocla_lstsq_options *options = &results->options;
-    const ocla_array facts = ocla_reshape(results->job.facts, OCLA_SHAPE(batch_size(results), max64(results->sides, 1), FACT_COUNT));
-const ocla_array first_side = ocla_select(facts, 1, 0);
+    const ocla_array facts = ocla_reshape(
+        results->job.facts, OCLA_SHAPE(batch_size(results), max64(results->sides, 1), FACT_COUNT));
+    const ocla_array first_side = ocla_select(facts, 1, 0);
     TRY(deliver(call, ocla_select(first_side, 1, FACT_CONDITION), options->conditions));
     TRY(deliver(call, ocla_select(facts, 2, FACT_RESIDUAL), options->residual_norms));
     if (!options->ranks)
@@ -252,15 +252,16 @@ ocla_status results_deliver(call_scope *call, const lstsq_results *results)
     call->phase = PHASE_COMPUTE;
     if (results->job.facts.context)
         TRY(deliver_facts(call, results));
-    TRY(deliver(call, by_system(results, &results->standard_errors), results->options.standard_errors));
+    TRY(deliver(call, by_system(results, &results->standard_errors),
+                results->options.standard_errors));
     TRY(deliver(call, by_system(results, &results->job.x), results->x));
     const double *worst = results->worst;
     if (results->report)
-        *results->report = (ocla_lstsq_report){
-            .rank = least_rank(results, worst),
-            .condition = fmax(worst[FACT_CONDITION], 1),
-            .residual_norm = worst[FACT_RESIDUAL],
-            .refined = results->job.settings.refine && worst[FACT_UNREFINED] == 0,
-            .refinement_steps = (int)worst[FACT_STEPS]};
+        *results->report = (ocla_lstsq_report){.rank = least_rank(results, worst),
+                                               .condition = fmax(worst[FACT_CONDITION], 1),
+                                               .residual_norm = worst[FACT_RESIDUAL],
+                                               .refined = results->job.settings.refine &&
+                                                          worst[FACT_UNREFINED] == 0,
+                                               .refinement_steps = (int)worst[FACT_STEPS]};
     return OCLA_OK;
 }

@@ -12,8 +12,8 @@ typedef struct lstsq_results {
     ocla_shape batch;
     int64_t rows, columns, sides;
     bool vector;
-ocla_dtype dtype;
-bool shared; /* the batch has one A, and is solved as one system with all the sides */
+    ocla_dtype dtype;
+    bool shared; /* the batch has one A, and is solved as one system with all the sides */
 
     ocla_lstsq_options options;
     ocla_array *x;

@@ -76,10 +76,10 @@ static ocla_status refuse(call_scope *call, const ocla_matrix *a, const char *na
                     position, name, negative ? "-" : "", magnitude, a->values.shape[0]);
     const char *kind = column ? "column" : "row";
     return FAIL(OCLA_ERROR_ARGUMENT,
-                "the %s index at position %" PRId64 " of %s is %s%" PRIu64 ", but there are %" PRId64
-                " %ss, counted from 0",
-                kind, position, name, negative ? "-" : "", magnitude,
-                column ? a->columns : a->rows, kind);
+                "the %s index at position %" PRId64 " of %s is %s%" PRIu64
+                ", but there are %" PRId64 " %ss, counted from 0",
+                kind, position, name, negative ? "-" : "", magnitude, column ? a->columns : a->rows,
+                kind);
 }
 
 static ocla_status make_dense_i64(call_scope *call, ocla_array *indices)

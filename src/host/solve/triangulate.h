@@ -14,8 +14,8 @@ void rows_set_exponents(scaled_rows *rows, const ocla_array *exponents);
 ocla_status rows_scale(call_scope *call, scaled_rows *rows, ocla_array *exponents);
 
 /* *r becomes a temporary (systems, p, n + k) view that holds the first rows of R in its upper
- * triangle. `steps` is n or n + k, and p is that, or m if that is less and the rows were not folded.
- * Folded rows leave zeros below the diagonal. */
+ * triangle. `steps` is n or n + k, and p is that, or m if that is less and the rows were not
+ * folded. Folded rows leave zeros below the diagonal. */
 ocla_status triangulate(call_scope *call, const scaled_rows *rows, int64_t steps, ocla_array *r);
 
 #endif
