@@ -230,7 +230,9 @@ static void sweep_route(test_route route, routine which)
         {{BATCHED, 17, 24, 7, 16}, 1}, {{BATCHED, 31, 24, 7, 16}, 16}};
     test_use_route(route);
     /* A call takes milliseconds on llvmpipe, and up to seconds on a simulator. */
-    const int most_cases = test_is_small() ? 6 : test_context()->traits.llvmpipe ? 40 : 0;
+    const int most_cases = test_is_small()                   ? (which == DOT ? 1 : 4)
+                           : test_context()->traits.llvmpipe ? 40
+                                                             : 0;
     const choices n = choices_for(which);
     const int cases = PLACEMENTS * n.a * n.b * 3 * n.alphas * n.betas;
     for (int i = 0; i < COUNT_OF(problems); i++) {

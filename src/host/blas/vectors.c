@@ -42,8 +42,8 @@ static bool arrange(const vector_job *job, vector_problem *p)
     const ocla_array *written = job->routine == VECTOR_AXPY ? y : x;
     *p = (vector_problem){.job = job,
                           .n = (size_t)loop.extent,
-                          .x = {x, (size_t)x_offset, (size_t)loop.stride[0]},
-                          .y = {y, (size_t)y_offset, (size_t)loop.stride[1]},
+                          .x = {x, (size_t)x_offset, .step = (size_t)loop.stride[0]},
+                          .y = {y, (size_t)y_offset, .step = (size_t)loop.stride[1]},
                           .alpha = clblast_factor(job->alpha, written)};
     if (job->routine == VECTOR_DOT && y->conjugate && !x->conjugate) {
         const clblast_operand plain = p->x;
@@ -66,14 +66,17 @@ static bool gets_right(const vector_job *job)
     }
 }
 
+static bool takes_beside(call_scope *call, const ocla_array *a, const ocla_array *x)
+{
+    return !a || (a->dtype == x->dtype && clblast_takes(call, a));
+}
+
 bool clblast_serves_vectors(call_scope *call, const vector_job *job)
 {
-    const ocla_array *const arrays[] = {job->x, job->y, job->result};
-    for (int i = 0; i < 3; i++)
-        if (arrays[i] && (arrays[i]->dtype != job->x->dtype || !clblast_takes(call, arrays[i])))
-            return false;
     vector_problem p;
-    return gets_right(job) && arrange(job, &p) &&
+    return gets_right(job) && takes_beside(call, job->x, job->x) &&
+           takes_beside(call, job->y, job->x) && takes_beside(call, job->result, job->x) &&
+           arrange(job, &p) &&
            (!is_sum(job) || dtype_is_double(job->x->dtype) || p.n <= MAX_SINGLE_TERMS);
 }
 

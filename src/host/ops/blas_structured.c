@@ -96,10 +96,10 @@ static ocla_status syrk(call_scope *call, structure s, ocla_scalar alpha, const 
     TRY(check_rank("a", a, 2, 2));
     if (s.hermitian && (alpha.imag != 0 || beta.imag != 0))
         return FAIL(OCLA_ERROR_ARGUMENT, "alpha and beta must be real, for c to stay Hermitian");
-    const bool is_new = c && !c->context;
+    const int allocated = call->allocated_count;
     TRY(updated_output(call, c, a->dtype, &OCLA_SHAPE(a->shape[0], a->shape[0]), alpha, &beta));
     TRY(check_floating(c->dtype));
-    if (is_new)
+    if (call->allocated_count > allocated)
         TRY(map_fill(call, OCLA_REAL(0), c));
     return symmetric_update(call, alpha, a, s.hermitian, beta,
                             &(triangle){*c, .lower = s.triangle == OCLA_LOWER});
