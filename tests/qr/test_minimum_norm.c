@@ -11,20 +11,22 @@
 static host_matrix gelsd(host_matrix a, host_matrix b, double tolerance, int64_t *rank)
 {
     const int m = (int)a.rows, n = (int)a.columns, k = (int)b.columns;
-    double complex *matrix = test_allocate(a.rows * n, sizeof *matrix);
-    double complex *sides = test_allocate(max64(m, n) * k, sizeof *sides);
+    const int height = (int)max64(m, n);
+    /* The spare columns are for OpenBLAS, whose zgemv reads one stride past a vector's end. */
+    double complex *matrix = test_allocate((int64_t)m * (n + 1), sizeof *matrix);
+    double complex *sides = test_allocate((int64_t)height * (k + 1), sizeof *sides);
     for (int i = 0; i < m * n; i++)
-        matrix[i] = (double complex)a.values[i];
+        matrix[i % n * m + i / n] = (double complex)a.values[i];
     for (int i = 0; i < m * k; i++)
-        sides[i] = (double complex)b.values[i];
+        sides[i % k * height + i / k] = (double complex)b.values[i];
     lapack_int found = 0;
-    cr_assert_eq(LAPACKE_zgelsd(LAPACK_ROW_MAJOR, m, n, k, matrix, n, sides, k,
+    cr_assert_eq(LAPACKE_zgelsd(LAPACK_COL_MAJOR, m, n, k, matrix, m, sides, height,
                                 test_allocate(n, sizeof(double)), tolerance, &found),
                  0);
     *rank = found;
     const host_matrix x = host_zeros(n, k);
     for (int i = 0; i < n * k; i++)
-        x.values[i] = sides[i];
+        x.values[i] = sides[i % k * height + i / k];
     return x;
 }
 
