@@ -66,6 +66,8 @@ use_intel() {
 # memory and OpenCL's objects come from malloc. The leak checker misreads LLVM's thread-local data.
 use_sanitized() {
     use_pocl
+    # Storing a binary would make PoCL compile again, and its compiler leaks.
+    export OCLA_CACHE_SIZE=0
     findings=$logs/sanitizer.log
     touch "$findings"
     echo 'leak:operator new' >"$logs/suppressions"

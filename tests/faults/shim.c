@@ -216,7 +216,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     cl_mem made = REAL(clCreateBuffer)(context, flags, size, host, code);
     if (made) {
         alive[SHIM_BUFFERS]++;
-        const int64_t now = device_bytes += bytes;
+        const int64_t now = atomic_fetch_add(&device_bytes, bytes) + bytes;
         peak_bytes = now > peak_bytes ? now : peak_bytes;
     }
     return made;

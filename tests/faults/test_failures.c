@@ -237,6 +237,7 @@ Test(failures, in_interop_and_in_building_a_kernel_with_and_without_the_disk_cac
     trial test = with_inputs((ocla_options){0}, 256);
     test.name = "interop";
     test.run = in_an_adopted_context;
+    unsetenv("OCLA_CACHE_SIZE");
     fail_each_call(&test);
     setenv("OCLA_CACHE_SIZE", "0", 1);
     fail_each_call(&test);

@@ -19,7 +19,8 @@ Test(statistics, count_calls_and_share_out_device_time)
     const ocla_array a = test_random(OCLA_F32, OCLA_SHAPE(64));
     ocla_array sum = {0};
     /* More than can be pending at once. */
-    for (int i = 0; i < 1100; i++)
+    const uint64_t calls = test_is_small() ? 10 : PENDING_TIMINGS + 50;
+    for (uint64_t i = 0; i < calls; i++)
         REQUIRE_OK(ocla_add(a, a, &sum));
     test_values(sum);
     const ocla_statistics *statistics = statistics_of(context);
@@ -27,8 +28,8 @@ Test(statistics, count_calls_and_share_out_device_time)
 
     cr_assert_eq(statistics->operation_count, 3);
     cr_assert_str_eq(statistics->operations[1].name, "ocla_add");
-    cr_assert_eq(statistics->operations[1].calls, 1100);
-    cr_assert_eq(statistics->counters.launches, 1100);
+    cr_assert_eq(statistics->operations[1].calls, calls);
+    cr_assert_eq(statistics->counters.launches, calls);
     cr_assert_eq(statistics->counters.bytes_uploaded, 256);
     cr_assert_eq(statistics->counters.bytes_downloaded, 256);
     cr_assert_eq(statistics->counters.buffers_created, 2);
