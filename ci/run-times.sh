@@ -2,13 +2,12 @@
 # The run times of ci/suite. Each function installs one, and makes it the only OpenCL platform.
 
 export XDG_CACHE_HOME=${OCLA_CI_CACHE:-$work/cache}
-export OCLA_KERNEL_LOG=$work/kernels.log
 unset OCLA_DEVICE
 
 # only_platform NAME LIBRARY
 only_platform() {
-    export OCL_ICD_VENDORS=$work/vendors/$1
-    mkdir -p "$OCL_ICD_VENDORS"
+    export OCL_ICD_VENDORS=$work/vendors/$1 OCLA_KERNEL_LOG=$work/kernels/$1.log
+    mkdir -p "$OCL_ICD_VENDORS" "$work/kernels"
     echo "$2" >"$OCL_ICD_VENDORS/$1.icd"
 }
 
