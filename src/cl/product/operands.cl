@@ -122,6 +122,8 @@ INLINE scalar lane_of(vec run, const int lane)
 {
 #if LANES == 2
     return lane ? run.y : run.x;
+#elif LANES == 4
+    return lane == 0 ? run.x : lane == 1 ? run.y : lane == 2 ? run.z : run.w;
 #else
     vec_lanes parts;
     parts.whole = run;
