@@ -123,7 +123,7 @@ INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *b
 INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
                        local scalar *held)
 {
-    for (; tile < end; tile++) {
+    for (; tile < end; tile += tiles->strip_groups) {
         const tile_start start = locate_tile(tiles, arrays, tile);
         move_tile(true, tiles, start.a, held);
         move_tile(false, tiles, start.out, held);
@@ -149,7 +149,8 @@ INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int 
         FOR_BELOW (j, mine, PER_ITEM)
             held[from[j].near] = x[j];
         global char *const out = start.out;
-        if (++tile < end) {
+        tile += tiles->strip_groups;
+        if (tile < end) {
             start = locate_tile(tiles, arrays, tile);
             FOR_BELOW (j, mine, PER_ITEM)
                 x[j] = load_element(A_DTYPE, start.a, from[j].far);
@@ -166,8 +167,6 @@ KERNEL permute(global char *out, long out_offset, global char *a, long a_offset,
 {
     local scalar held[LOCAL_SIZE];
     const tile_start arrays = {out + out_offset * OUT_BYTES, a + a_offset * A_BYTES};
-    const int group = (int)group_index(), strip = group / tiles.strip_groups;
-    const int start = strip * tiles.strip_tiles, first = group % tiles.strip_groups * tiles.rounds;
-    move_tiles(&tiles, arrays, start + first, start + min(first + tiles.rounds, tiles.strip_tiles),
-               held);
+    const int group = (int)group_index(), start = group / tiles.strip_groups * tiles.strip_tiles;
+    move_tiles(&tiles, arrays, start + group % tiles.strip_groups, start + tiles.strip_tiles, held);
 }

@@ -47,11 +47,11 @@ typedef struct map_tiles {
     tile_order reading, writing;
     tiling_axis axes[TILING_AXES];
     walk_steps step_back[2];
-    int64_t conjugate;
+    int32_t conjugate, strips;
     int32_t tile_size, axis_count;
-    /* A group does up to `rounds` tiles of a strip. So the groups of neighbouring strips keep in
-     * step, and find in the cache the lines that they share. */
-    int32_t strips, strip_tiles, strip_groups, rounds;
+    /* The groups of a strip take its tiles in turn. So neighbouring tiles, in one strip or the
+     * next, run at about the same time, and find in the cache the lines that they share. */
+    int32_t strip_tiles, strip_groups;
 } map_tiles;
 
 #endif

@@ -10,7 +10,7 @@ enum {
     CPU_TILE_BYTES = 1 << 16,
     CPU_SHORT_ROW = 8,
     GPU_SHARE_BYTES = 32,
-    ROUNDS = 8, /* the tiles over which a group spreads the cost of starting */
+    ROUNDS = 4, /* the tiles over which a group spreads the cost of starting */
 };
 
 /* The loops' numbers, from the innermost in one operand's memory to the outermost. */
@@ -155,7 +155,7 @@ static tiling_axis encode_tiling_axis(walk_axis axis)
 }
 
 /* The loops from tile to tile. Those that cut its rows, of which there are at most two, go
- * first: tiles that share cache lines then run at about the same time. */
+ * first, and a much shorter one before the other, to keep neighbouring tiles close in time. */
 static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
 {
     int cuts = 0;
@@ -170,6 +170,12 @@ static bool list_tiling(const tile_draft *tile, map_tiles *tiles)
         if (pieces > 1)
             walk_insert(&tiling, tile->extents[i] > 1 ? cuts++ : tiling.count,
                         walk_coarsen(*whole, pieces, tile->extents[i]));
+    }
+    if (cuts == 2 && tiling.axes[1].extent < tiling.axes[0].extent / 2) {
+        const walk_steps first = tiles->step_back[0];
+        tiles->step_back[0] = tiles->step_back[1];
+        tiles->step_back[1] = first;
+        walk_insert(&tiling, 0, walk_remove(&tiling, 1));
     }
     if (tiling.count > TILING_AXES || walk_size(&tiling) > INT32_MAX / 2)
         return false;
@@ -190,8 +196,7 @@ static void share_tiles(const device_traits *traits, map_tiles *tiles)
         strip *= tiles->axes[i].extent;
     tiles->strips = (int32_t)(count / strip);
     tiles->strip_tiles = (int32_t)strip;
-    tiles->rounds = (int32_t)divide_up(strip, divide_up(strip, rounds));
-    tiles->strip_groups = (int32_t)divide_up(strip, tiles->rounds);
+    tiles->strip_groups = (int32_t)divide_up(strip, rounds);
 }
 
 bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
