@@ -1,5 +1,6 @@
 /* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
  * slots which share cache lines are read together. */
+#include "common/prefetch.cl"
 
 INLINE values conjugate_if(bool conjugate, values z)
 {
@@ -88,28 +89,64 @@ INLINE values load_lanes(const int dtype, const reduce_pass *pass, const operand
     return choose(w_words(lane_numbers()) < (words)count, conjugate_if(conjugate, x), PADDING);
 }
 
-INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
-                         walk_position slot, walk_position task, state s)
+/* The usual block: every vector is whole, and its lanes are neighbours. */
+INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
+                             values *block)
 {
-    long at_a = slot.at[REDUCE_A] + task.at[REDUCE_A], at_b = slot.at[REDUCE_B] + task.at[REDUCE_B];
-    long left = pass->run_extent - task.at[REDUCE_ALONG];
-    values block[BLOCK];
-    _Pragma("nounroll") for (int j = 0; j < BLOCK; j++, left -= pass->spread)
-    {
-        if (left <= 0) {
-            block[j] = PADDING;
-            continue;
-        }
-        const long count = pass->lane_axis < 0 ? left : WIDTH;
-        values x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, count);
+    enum { BYTES_AHEAD = 8192, BYTES = DTYPE_BYTES(A_DTYPE) };
+    if (pass->lane_axis < 0)
+        prefetch_row(operands[REDUCE_A].base,
+                     operands[REDUCE_A].offset + at_a + BYTES_AHEAD / BYTES, BLOCK * WIDTH, BYTES);
+    UNROLL
+    for (int j = 0; j < BLOCK; j++) {
+        block[j] = conjugate_if(pass->conjugates >> REDUCE_A & 1,
+                                load_vector(A_DTYPE, operands[REDUCE_A], at_a));
         if (OPERATION == REDUCE_INNER)
-            x = values_mul(x, load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, count));
-        block[j].re = x.re;
-        if (IS_COMPLEX)
-            block[j].im = x.im;
+            block[j] =
+                values_mul(block[j], conjugate_if(pass->conjugates >> REDUCE_B & 1,
+                                                  load_vector(B_DTYPE, operands[REDUCE_B], at_b)));
         at_a += pass->run_stride[REDUCE_A] * pass->spread;
         at_b += pass->run_stride[REDUCE_B] * pass->spread;
     }
+}
+
+INLINE void load_any_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
+                           long left, values *block)
+{
+    values loaded[BLOCK];
+    _Pragma("nounroll") for (int j = 0; j < BLOCK; j++, left -= pass->spread)
+    {
+        values x = PADDING;
+        if (left > 0) {
+            const long lanes = pass->lane_axis < 0 ? left : WIDTH;
+            x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, lanes);
+            if (OPERATION == REDUCE_INNER)
+                x = values_mul(x, load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, lanes));
+        }
+        loaded[j].re = x.re;
+        if (IS_COMPLEX)
+            loaded[j].im = x.im;
+        at_a += pass->run_stride[REDUCE_A] * pass->spread;
+        at_b += pass->run_stride[REDUCE_B] * pass->spread;
+    }
+    UNROLL
+    for (int j = 0; j < BLOCK; j++)
+        block[j] = make_values(loaded[j].re, IS_COMPLEX ? loaded[j].im : W(0));
+}
+
+INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
+                         walk_position slot, walk_position task, state s)
+{
+    const long at_a = slot.at[REDUCE_A] + task.at[REDUCE_A],
+               at_b = slot.at[REDUCE_B] + task.at[REDUCE_B];
+    const long left = pass->run_extent - task.at[REDUCE_ALONG];
+    const bool plain = WIDTH > 1 && pass->lane_stride[REDUCE_A] == 1 &&
+                       (OPERATION != REDUCE_INNER || pass->lane_stride[REDUCE_B] == 1);
+    values block[BLOCK];
+    if (plain && left >= BLOCK * pass->spread)
+        load_plain_block(pass, operands, at_a, at_b, block);
+    else
+        load_any_block(pass, operands, at_a, at_b, left, block);
     const block_indices indices = {task.at[REDUCE_B] + lane_numbers() * pass->lane_stride[REDUCE_B],
                                    pass->run_stride[REDUCE_B], pass->spread};
     return absorb(s, block, indices, given);
