@@ -80,7 +80,8 @@ Test(info, shows_each_family_and_dtype_under_the_policy)
 
 Test(info, says_what_to_install_or_lists_the_devices)
 {
-    require_failure("OCL_ICD_VENDORS=$PWD oclinalg info", 1, "apt install pocl-opencl-icd");
+    require_failure("OCL_ICD_VENDORS=$PWD env -u OCL_ICD_FILENAMES oclinalg info", 1,
+                    "apt install pocl-opencl-icd");
     require_failure("oclinalg info --device voodoo", 1, "The devices are:");
     cr_assert(json_is_null(at(json_of(run("OCLA_DEVICE=voodoo oclinalg info --json")), "default")));
 }

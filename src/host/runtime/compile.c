@@ -1,6 +1,7 @@
 #include "runtime/compile.h"
 
 #include "runtime/context.h"
+#include "runtime/devices.h"
 #include "runtime/source.h"
 
 #include <stdlib.h>
@@ -106,7 +107,7 @@ static void store_binary(const ocla_context *context, cache_key key, cl_program 
  * builds, and the binary is stored once they have cost as much as it will. */
 static bool is_worth_storing(const ocla_context *context, int builds)
 {
-    return builds >= 20 || !strstr(context->info.platform, "Portable Computing Language");
+    return builds >= 20 || !device_is_pocl(&context->info);
 }
 
 static ocla_status load_or_build(ocla_context *context, const char *file, const char *source,

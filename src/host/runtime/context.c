@@ -169,6 +169,20 @@ static void destroy(ocla_context *context)
     free(context);
 }
 
+/* PoCL 3 to 5 count a loaded kernel's users by the hash of its program, and can abort when two
+ * queues run it at once. So contexts that are open together there get copies of their own. Needs
+ * LOCK_CONTEXT_LIST. */
+static int free_copy_number(const ocla_context *context)
+{
+    int number = 0;
+    for (const ocla_context *other = open_contexts; other && device_is_pocl(&context->info);) {
+        const bool taken = device_is_pocl(&other->info) && other->copy_number == number;
+        number += taken;
+        other = taken ? open_contexts : other->next_open;
+    }
+    return number;
+}
+
 ocla_status context_open(cl_command_queue queue, const ocla_options *options,
                          ocla_context **context)
 {
@@ -184,6 +198,7 @@ ocla_status context_open(cl_command_queue queue, const ocla_options *options,
         return status;
     }
     global_lock_acquire(LOCK_CONTEXT_LIST);
+    made->copy_number = free_copy_number(made);
     made->next_open = open_contexts;
     open_contexts = made;
     global_lock_release(LOCK_CONTEXT_LIST);

@@ -24,6 +24,7 @@ struct ocla_context {
     /* Called once the queue has finished, to make CLBlast let go of the driver's context. */
     void (*on_close)(ocla_context *context);
     bool clblast_refused; /* its tunings do not fit the device */
+    int copy_number;      /* a define that sets its programs apart from those of other contexts */
     int call_depth;
     bool rehearsing;
     uint32_t tensor_cores_tested, tensor_cores_passed; /* a bit for each dtype */

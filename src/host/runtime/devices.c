@@ -269,3 +269,8 @@ ocla_status ocla_device_describe(int index, ocla_device_info *info)
                     list.count - 1);
     return describe_listed(&list, index, info);
 }
+
+bool device_is_pocl(const ocla_device_info *info)
+{
+    return strstr(info->platform, "Portable Computing Language") != NULL;
+}

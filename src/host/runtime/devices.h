@@ -12,5 +12,6 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
 ocla_status device_describe(cl_device_id device, ocla_device_info *info);
 /* The greater, the better the device. */
 double device_merit(const ocla_device_info *info);
+bool device_is_pocl(const ocla_device_info *info);
 
 #endif

@@ -91,7 +91,10 @@ ocla_status probe_fp64(const ocla_context *context, bool *works)
     free(record);
     if (*works)
         return OCLA_OK;
-    TRY(run_probe(context, works));
+    global_lock_acquire(LOCK_DISCOVERY); /* PoCL may abort if two queues run one program */
+    const ocla_status status = run_probe(context, works);
+    global_lock_release(LOCK_DISCOVERY);
+    TRY(status);
     if (*works)
         disk_cache_store(context, key, "passed", sizeof "passed");
     return OCLA_OK;

@@ -72,6 +72,8 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
     for (int i = 0; i < MAX_DEFINES && spec->defines[i].name; i++)
         used += (size_t)snprintf(options + used, sizeof options - used, " -D%.32s=%" PRId64,
                                  spec->defines[i].name, spec->defines[i].value);
+    if (call->context->copy_number > 0)
+        snprintf(options + used, sizeof options - used, " -DCOPY=%d", call->context->copy_number);
     if (call_is_rehearsal(call))
         return OCLA_OK;
     log_build(spec->file, options);

@@ -7,7 +7,6 @@
 /* Each multiplies `total`, which is (batch,) and real, by its estimate for a batch of matrices
  * in a working dtype. */
 ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_array *total);
-ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t,
-                                     const ocla_array *total);
+ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const ocla_array *total);
 
 #endif
