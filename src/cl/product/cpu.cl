@@ -1,7 +1,7 @@
 /* The CPU product. One work-item takes a tile of `tile_m` rows and up to TILE_N columns. For each
  * TILE_K terms it packs a panel of B, which stays in the second-level cache, and then blocks of A,
  * and sums ITEM_M rows by ITEM_N vectors in registers. */
-#include "product/operands.cl"
+#include "product/segments.cl"
 
 #define STRIP (ITEM_N * LANES)
 #define BLOCK_M (8 * ITEM_M)
@@ -9,59 +9,27 @@
 #define ROW_PITCH (A_ALONG_K ? TILE_K + LANES : 1)
 #define TERM_PITCH (A_ALONG_K ? 1 : BLOCK_M)
 
-/* Where lines or terms lie in two operands, and which runs of LANES are vectors in each. */
-#define INDEX_SIZE ((TILE_N > TILE_K ? TILE_N : TILE_K) + BLOCK_M + LANES)
-typedef struct {
-    int count;
-    long at[2][INDEX_SIZE];
-    bool is_run[2][INDEX_SIZE / LANES];
-} index_table;
-
-static void tabulate(const product_shape *shape, int group, long first, int count,
-                     index_table *table)
-{
-    const int one = group == GROUP_K ? OPERAND_A : group;
-    const int other = group == GROUP_K ? OPERAND_B : OPERAND_OUT;
-    table->count = count;
-    for (int i = 0; i < count; i++) {
-        const walk_position position = locate(shape, group, first + i);
-        table->at[0][i] = position.at[one];
-        table->at[1][i] = position.at[other];
-    }
-    for (int side = 0; side < 2; side++) {
-        for (int i = 0; i < count; i += LANES) {
-            long strays = i + LANES > count;
-            for (int lane = 1; lane < LANES && i + LANES <= count; lane++)
-                strays |= table->at[side][i + lane] - table->at[side][i] - lane;
-            table->is_run[side][i / LANES] = strays == 0;
-        }
-    }
-}
-
-/* Copies entries `first` to `first + LANES` of a table's side, with 0 past its end. */
-INLINE void copy_run(const product_shape *shape, const int operand, global const void *base,
-                     long origin, const index_table *table, const int side, int first,
-                     local scalar *to)
-{
-    if (first < table->count && table->is_run[side][first / LANES]) {
-        VEC_AT(local, to) = load_run(shape, operand, base, origin + table->at[side][first]);
-        return;
-    }
-    VEC_AT(local, to) = v_splat(S(0));
-    for (int lane = 0; lane < min(LANES, table->count - first); lane++)
-        to[lane] = load_one(shape, operand, base, origin + table->at[side][first + lane]);
-}
-
 /* The panel is [strip][term][column of the strip]. */
 static void pack_panel(const product_shape *shape, global const void *b, long origin,
                        const index_table *columns, const index_table *terms, local scalar *panel)
 {
     const int depth = terms->count, width = (columns->count + STRIP - 1) / STRIP * STRIP;
-    if (columns->is_run[0][0]) {
-        for (int k = 0; k < depth; k++)
-            for (int n = 0; n < width; n += LANES)
-                copy_run(shape, OPERAND_B, b, origin + terms->at[1][k], columns, 0, n,
-                         panel + (n / STRIP * depth + k) * STRIP + n % STRIP);
+    if (columns->run[0][0] >= min(4, LANES) || columns->run[0][min(4, columns->count - 1)] >= 4) {
+        for (int k = 0; k < depth; k++) {
+            for (int n = 0; n < width; n += STRIP) {
+                local scalar *to = panel + n * depth + k * STRIP;
+                const long row = origin + terms->at[1][k];
+                const bool whole = columns->run[0][n] >= STRIP;
+                UNROLL
+                for (int j = 0; j < STRIP; j += LANES)
+                    VEC_AT(local, to + j) =
+                        whole ? load_run(shape, OPERAND_B, b, row + columns->at[0][n] + j)
+                              : v_splat(S(0));
+                if (!whole)
+                    copy_entries(shape, OPERAND_B, b, row, columns, n,
+                                 min(n + STRIP, columns->count), to);
+            }
+        }
         return;
     }
     for (int n = 0; n < width; n += LANES) {
@@ -78,25 +46,26 @@ static void pack_panel(const product_shape *shape, global const void *b, long or
     }
 }
 
+/* Rows past the last are 0, not whatever was there, which could be slow to multiply. */
 static void pack_block(const product_shape *shape, global const void *a, long origin,
                        const index_table *rows, const index_table *terms, local scalar *block)
 {
-    const int height = (rows->count + ITEM_M - 1) / ITEM_M * ITEM_M;
 #if A_ALONG_K
-    for (int m = 0; m < height; m++)
-        for (int k = 0; k < terms->count; k += LANES)
-            copy_run(shape, OPERAND_A, a, origin + rows->at[0][min(m, rows->count - 1)], terms, 0,
-                     k, block + m * ROW_PITCH + k);
+    for (int m = 0; m < rows->count; m++)
+        copy_entries(shape, OPERAND_A, a, origin + rows->at[0][m], terms, 0, terms->count,
+                     block + m * ROW_PITCH);
 #else
     for (int k = 0; k < terms->count; k++)
-        for (int m = 0; m < height; m += LANES)
-            copy_run(shape, OPERAND_A, a, origin + terms->at[0][k], rows, 0, m,
-                     block + k * TERM_PITCH + m);
+        copy_entries(shape, OPERAND_A, a, origin + terms->at[0][k], rows, 0, rows->count,
+                     block + k * TERM_PITCH);
 #endif
+    for (int m = rows->count; m % ITEM_M != 0; m++)
+        for (int k = 0; k < terms->count; k++)
+            block[m * ROW_PITCH + k * TERM_PITCH] = S(0);
 }
 
 INLINE void sum_in_registers(local const scalar *rows, local const vec *strip, int depth,
-                             vec result[ITEM_M][ITEM_N])
+                             scalar alpha, vec result[ITEM_M][ITEM_N])
 {
     vec sums[ITEM_M][ITEM_N];
     UNROLL
@@ -113,25 +82,31 @@ INLINE void sum_in_registers(local const scalar *rows, local const vec *strip, i
     }
     UNROLL
     for (int i = 0; i < ITEM_M * ITEM_N; i++)
-        result[i / ITEM_N][i % ITEM_N] = sums[i / ITEM_N][i % ITEM_N];
+        result[i / ITEM_N][i % ITEM_N] = times(alpha, sums[i / ITEM_N][i % ITEM_N]);
 }
 
+/* out = sums + beta out, in segments along the rows. `adds` says that beta is not 0. */
 INLINE void write_sums(const product_shape *shape, global void *out, long origin,
                        const index_table *rows, int m, const index_table *columns, int n,
-                       vec sums[ITEM_M][ITEM_N], scalar alpha, scalar beta)
+                       vec sums[ITEM_M][ITEM_N], const bool adds, scalar beta)
 {
-    const int height = min(ITEM_M, rows->count - m);
-    for (int j = 0; j < ITEM_N && n < columns->count; j++, n += LANES) {
-        if (columns->is_run[1][n / LANES]) {
+    const int height = min(ITEM_M, rows->count - m), width = min(STRIP, columns->count - n);
+    const long *row_at = rows->at[1] + m;
+    for (int j = 0, count; j < width; j += count) {
+        const long at = origin + columns->at[1][n + j];
+        const scalar *from = (const scalar *)sums + j;
+        count = min(min(columns->run[1][n + j], width - j), LANES);
+        if (count == LANES) {
             for (int i = 0; i < height; i++)
-                update_run(shape, out, origin + rows->at[1][m + i] + columns->at[1][n], sums[i][j],
-                           alpha, beta);
-            continue;
+                update_run(shape, out, at + row_at[i], VEC_AT(private, from + i * STRIP), S(1),
+                           adds ? beta : S(0));
+        } else if (count == 1) {
+            for (int i = 0; i < height; i++)
+                update_one(shape, out, at + row_at[i], from[i * STRIP], S(1), adds ? beta : S(0));
+        } else {
+            for (int i = 0; i < height; i++)
+                update_segment(shape, out, at + row_at[i], count, from + i * STRIP, adds, beta);
         }
-        for (int i = 0; i < height; i++)
-            for (int lane = 0; lane < min(LANES, columns->count - n); lane++)
-                update_one(shape, out, origin + rows->at[1][m + i] + columns->at[1][n + lane],
-                           ((const scalar *)&sums[i][j])[lane], alpha, beta);
     }
 }
 
@@ -155,9 +130,13 @@ KERNEL product(PRODUCT_PARAMETERS, int tile_m, int tile_n)
                 for (int n = 0; n < columns.count; n += STRIP) {
                     vec sums[ITEM_M][ITEM_N];
                     sum_in_registers((local const scalar *)block + m * ROW_PITCH,
-                                     panel + n / LANES * terms.count, terms.count, sums);
-                    write_sums(&shape, out, tile.origin[OPERAND_OUT], &rows, m, &columns, n, sums,
-                               alpha, beta);
+                                     panel + n / LANES * terms.count, terms.count, alpha, sums);
+                    if (s_is_zero(beta))
+                        write_sums(&shape, out, tile.origin[OPERAND_OUT], &rows, m, &columns, n,
+                                   sums, false, beta);
+                    else
+                        write_sums(&shape, out, tile.origin[OPERAND_OUT], &rows, m, &columns, n,
+                                   sums, true, beta);
                 }
             }
         }
