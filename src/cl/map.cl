@@ -6,7 +6,7 @@
 #include "shared/map.h"
 #include "shared/map_operators.h"
 
-#if IS_COMPLEX && OPERATION >= MAP_SQRT && OPERATION <= MAP_LOG
+#if IS_COMPLEX && OPERATION >= MAP_ABS && OPERATION <= MAP_LOG
 #include "map/complex.cl"
 #endif
 
@@ -18,6 +18,8 @@ INLINE scalar apply(scalar a, scalar b, scalar alpha, scalar beta)
     return a;
 #elif OPERATION == MAP_SCALE
     return s_times(alpha, a);
+#elif OPERATION == MAP_ABS && IS_COMPLEX
+    return s_from_real(complex_abs(a));
 #elif OPERATION == MAP_ABS
     return s_from_real(s_abs(a));
 #elif OPERATION == MAP_SQRT && IS_COMPLEX

@@ -133,11 +133,12 @@ Test(elementwise, functions_are_accurate_over_the_whole_range)
         unary_call call;
         ocla_dtype dtype, result;
         int range; /* of the exponents */
-    } cases[] = {{ocla_abs, OCLA_C64, OCLA_F32, 120}, {ocla_abs, OCLA_I8, OCLA_I8, 0},
-                 {ocla_sqrt, OCLA_U8, OCLA_F16, 0},   {ocla_exp, OCLA_F32, OCLA_F32, 6},
-                 {ocla_exp, OCLA_F64, OCLA_F64, 9},   {ocla_log, OCLA_F64, OCLA_F64, 1000},
-                 {ocla_log, OCLA_F32, OCLA_F32, 110}, {ocla_sqrt, OCLA_C128, OCLA_C128, 1024},
-                 {ocla_exp, OCLA_C64, OCLA_C64, 6},   {ocla_log, OCLA_C128, OCLA_C128, 1024}};
+    } cases[] = {{ocla_abs, OCLA_C64, OCLA_F32, 120},     {ocla_abs, OCLA_I8, OCLA_I8, 0},
+                 {ocla_abs, OCLA_C128, OCLA_F64, 1000},   {ocla_sqrt, OCLA_U8, OCLA_F16, 0},
+                 {ocla_exp, OCLA_F32, OCLA_F32, 6},       {ocla_exp, OCLA_F64, OCLA_F64, 9},
+                 {ocla_log, OCLA_F64, OCLA_F64, 1000},    {ocla_log, OCLA_F32, OCLA_F32, 110},
+                 {ocla_sqrt, OCLA_C128, OCLA_C128, 1024}, {ocla_exp, OCLA_C64, OCLA_C64, 6},
+                 {ocla_log, OCLA_C128, OCLA_C128, 1024}};
     enum { SIZE = 501 };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const bool any_sign = cases[i].call == ocla_exp || dtype_is_complex(cases[i].dtype);
@@ -193,6 +194,7 @@ static void check_special_values(unary_call call, ocla_dtype dtype)
 
 Test(elementwise, complex_functions_have_the_special_values_of_c)
 {
+    check_special_values(ocla_abs, OCLA_C64);
     check_special_values(ocla_sqrt, OCLA_C128);
     check_special_values(ocla_exp, OCLA_C64);
     check_special_values(ocla_log, OCLA_C128);

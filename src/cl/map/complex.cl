@@ -1,10 +1,30 @@
-/* Complex sqrt, exp and log, with the branch cuts and special values of C's Annex G, as in NumPy.
+/* Complex abs, sqrt, exp and log, with the branch cuts and special values of C's Annex G, as in
+ * NumPy.
  */
 #include "common/scalar.cl"
 
 INLINE bool is_infinite(real x)
 {
     return r_equal(r_abs(x), R(INFINITY));
+}
+
+/* A CPU's hypot is a call, which keeps a loop from vectors. */
+INLINE real complex_abs(scalar z)
+{
+#if CPU_KERNELS && IS_BUILT_IN
+#if IS_DOUBLE
+    const real edge = 0x1p400, step = 0x1p600;
+#else
+    const real edge = 0x1p40f, step = 0x1p90f;
+#endif
+    const real x = r_abs(z.x), y = r_abs(z.y), larger = x < y ? y : x;
+    const real inward = larger > edge ? 1 / step : larger < 1 / edge ? step : 1;
+    const real outward = larger > edge ? step : larger < 1 / edge ? 1 / step : 1;
+    const real size = r_sqrt(s_abs2(s_scale(z, inward))) * outward;
+    return x == INFINITY || y == INFINITY ? INFINITY : size;
+#else
+    return s_abs(z);
+#endif
 }
 
 /* The even power of two that moves a finite z away from both ends of the range. */
