@@ -1,5 +1,6 @@
 /* out = OPERATION(a, b), a block at a time: shared/map.h has the layout. A block is loaded whole
  * before it is stored, which keeps many loads in flight and lets the output be an input. */
+#define INLINE_SOFT_F64
 #include "common/storage.cl"
 #include "common/vector.cl"
 #include "common/walk.cl"

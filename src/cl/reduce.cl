@@ -1,5 +1,6 @@
 /* One pass of a reduction: shared/reduce.h has the vocabulary. A pass of several splits writes a
  * state for each slot and split, which the next pass, with PARTIALS set, takes as its tasks. */
+#define INLINE_SOFT_F64
 #include "common/walk.cl"
 #include "reduce/operator.cl"
 #include "shared/reduce.h"

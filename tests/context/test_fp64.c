@@ -30,6 +30,7 @@ static void forget_probes(void)
 
 Test(fp64, a_passed_probe_is_not_repeated)
 {
+    unsetenv("OCLA_CACHE_SIZE");
     require_fp64_claim();
     cr_assert_not(test_reopen((ocla_options){0})->traits.soft_f64);
     const int programs = fake_program_count();

@@ -6,6 +6,7 @@
 #ifndef PRODUCT_OPERANDS_CL
 #define PRODUCT_OPERANDS_CL
 
+#define INLINE_SOFT_F64
 #include "common/storage.cl"
 #include "common/vector.cl"
 #include "common/walk.cl"

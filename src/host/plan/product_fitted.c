@@ -32,8 +32,8 @@ bool suits_fitted(const product *p, const device_traits *traits)
     const int64_t k = p->size[GROUP_K], narrow = min64(p->size[GROUP_M], p->size[GROUP_N]);
     const int64_t wide = max64(p->size[GROUP_M], p->size[GROUP_N]);
     const int lanes = product_max_lanes(p, traits, 16);
-    /* Long sums, and matrices that nearly fill a tile of 64, gain from tiled.cl's prefetching. */
-    const bool small = wide <= LARGEST_MATRIX && k <= 256 && (narrow <= 48 || wide > 64);
+    /* Long sums, and a side that nearly fills a tile of 64, gain from tiled.cl's prefetching. */
+    const bool small = wide <= LARGEST_MATRIX && k <= 256 && (narrow <= 48 || narrow > 64);
     const bool thin = narrow <= THIN && k <= THIN;
     if (traits->cpu_kernels || lanes == 1 || narrow < 3 || wide <= 4 || k < 3 || !(small || thin) ||
         narrow * wide * k * p->size[GROUP_BATCH] < 1 << 23 || traits->max_group_size < 256 ||

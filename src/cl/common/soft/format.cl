@@ -12,9 +12,10 @@ typedef struct {
 } c128;
 
 /* Copying these functions into every unrolled loop would make a kernel slow to build. Only add, mul
- * and fma are left to the compiler's choice, and only on GPUs, where calls cost more. */
+ * and fma are left to the compiler's choice, only on GPUs, where calls cost more, and only in
+ * kernels with one short inner loop, which say so by defining INLINE_SOFT_F64. */
 #define SOFT_FUNCTION static __attribute__((noinline))
-#if defined(__x86_64__) || defined(__aarch64__)
+#if defined(__x86_64__) || defined(__aarch64__) || !defined(INLINE_SOFT_F64)
 #define SOFT_FREQUENT SOFT_FUNCTION
 #else
 #define SOFT_FREQUENT static
