@@ -94,7 +94,7 @@ INLINE void load_block(const int dtype, global const void *base, long at, long s
     stored_bits stored[BLOCK];
     UNROLL
     for (int j = 0; j < BLOCK; j++, at += stride)
-        stored[j] = fetch_elements(dtype, base, at, 1, j < count);
+        fetch_elements(dtype, base, at, 1, j < count, &stored[j]);
     UNROLL
     for (int j = 0; j < BLOCK; j++)
         x[j] = s_conj_if(conjugate, load_private_element(dtype, &stored[j], 0));

@@ -51,19 +51,17 @@ typedef union {
 } stored_bits;
 
 /* `count` elements from i on, aligned to their whole size; or zeros, unless `wanted`. */
-INLINE stored_bits fetch_elements(const int dtype, global const void *base, long i, const int count,
-                                  bool wanted)
+INLINE void fetch_elements(const int dtype, global const void *base, long i, const int count,
+                           bool wanted, stored_bits *bits)
 {
     global const uchar *first = (global const uchar *)base + i * DTYPE_BYTES(dtype);
-    stored_bits bits;
     switch (DTYPE_BYTES(dtype) * count) {
-    case 1: bits.byte = wanted ? *first : 0; break;
-    case 2: bits.two = wanted ? *(global const ushort *)first : 0; break;
-    case 4: bits.four = wanted ? *(global const uint *)first : 0; break;
-    case 8: bits.eight = wanted ? *(global const ulong *)first : 0; break;
-    default: bits.sixteen = wanted ? *(global const uint4 *)first : (uint4)0;
+    case 1: bits->byte = wanted ? *first : 0; break;
+    case 2: bits->two = wanted ? *(global const ushort *)first : 0; break;
+    case 4: bits->four = wanted ? *(global const uint *)first : 0; break;
+    case 8: bits->eight = wanted ? *(global const ulong *)first : 0; break;
+    default: bits->sixteen = wanted ? *(global const uint4 *)first : (uint4)0;
     }
-    return bits;
 }
 
 /* To any integer dtype, wrapping. */

@@ -51,6 +51,39 @@ typedef union {
     scalar lane[LANES];
 } vec_lanes;
 
+/* The last `count` lanes, and 0 in the others. */
+INLINE vec v_last(vec x, int count)
+{
+#if LANES == 1
+    return count > 0 ? x : S(0);
+#else
+    vec_lanes index;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        index.lane[lane] = lane;
+    return select(v_splat(0), x, index.whole >= (scalar)(LANES - count));
+#endif
+}
+
+/* Swaps the rows and lanes of a square, in registers. */
+INLINE void v_transpose(vec rows[LANES])
+{
+#if LANES > 1
+    UNROLL
+    for (int span = 1; span < LANES; span *= 2) {
+        vec dealt[LANES];
+        UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
+            dealt[i] = (vec)(rows[2 * i].even, rows[2 * i + 1].even);
+            dealt[i + LANES / 2] = (vec)(rows[2 * i].odd, rows[2 * i + 1].odd);
+        }
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            rows[i] = dealt[i];
+    }
+#endif
+}
+
 /* The sum of the lanes, pairwise. */
 INLINE scalar v_total(vec x)
 {

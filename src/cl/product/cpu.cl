@@ -36,12 +36,25 @@ static void pack_panel(const product_shape *shape, global const void *b, long or
         long column[LANES];
         for (int lane = 0; lane < LANES; lane++)
             column[lane] = origin + columns->at[0][min(n + lane, columns->count - 1)];
+        local scalar *to = panel + n / STRIP * depth * STRIP + n % STRIP;
         for (int k = 0; k < depth; k++) {
+            if (LANES > 1 && terms->run[1][k] >= LANES) {
+                vec square[LANES];
+                UNROLL
+                for (int lane = 0; lane < LANES; lane++)
+                    square[lane] = load_run(shape, OPERAND_B, b, column[lane] + terms->at[1][k]);
+                v_transpose(square);
+                UNROLL
+                for (int step = 0; step < LANES; step++)
+                    VEC_AT(local, to + (k + step) * STRIP) = square[step];
+                k += LANES - 1;
+                continue;
+            }
             vec_lanes run;
             UNROLL
             for (int lane = 0; lane < LANES; lane++)
                 run.lane[lane] = load_one(shape, OPERAND_B, b, column[lane] + terms->at[1][k]);
-            VEC_AT(local, panel + (n / STRIP * depth + k) * STRIP + n % STRIP) = run.whole;
+            VEC_AT(local, to + k * STRIP) = run.whole;
         }
     }
 }

@@ -50,17 +50,24 @@ INLINE void aim(const product_shape *shape, const product_tile *tile, item_input
     }
 }
 
-/* LANES terms of one row or column, from k on, with 0 for those past the first `count`. */
-INLINE vec load_terms(const product_shape *shape, const int operand, const bool whole,
-                      global const void *base, long line, long k, int count)
+/* `count` terms of one row or column, from k on, with 0 in the other lanes. A CPU keeps them in
+ * the last lanes, so that a sum's last few terms are still one load. */
+INLINE vec load_terms(const product_shape *shape, const int operand, const bool runs,
+                      const bool whole, global const void *base, long line, long k, int count)
 {
-    if (whole)
-        return load_run(shape, operand, base, line + locate(shape, GROUP_K, k).at[operand]);
+    const int unused = CPU_KERNELS ? LANES - count : 0;
+    k -= unused;
+    if (runs && (whole || CPU_KERNELS)) {
+        const vec run =
+            load_run(shape, operand, base, line + locate(shape, GROUP_K, k).at[operand]);
+        return whole ? run : v_last(run, count);
+    }
     vec_lanes terms;
     UNROLL
     for (int lane = 0; lane < LANES; lane++) {
         const long at = line + locate(shape, GROUP_K, k + lane).at[operand];
-        terms.lane[lane] = lane < count ? load_one(shape, operand, base, at) : S(0);
+        const bool used = lane >= unused && lane < unused + count;
+        terms.lane[lane] = used ? load_one(shape, operand, base, at) : S(0);
     }
     return terms.whole;
 }
@@ -78,7 +85,7 @@ INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k,
             from_a[i] = v_splat(load_one(shape, OPERAND_A, in->a,
                                          in->row[i] + locate(shape, GROUP_K, k).at[OPERAND_A]));
         else
-            from_a[i] = load_terms(shape, OPERAND_A, whole && A_RUNS, in->a, in->row[i], k, count);
+            from_a[i] = load_terms(shape, OPERAND_A, A_RUNS, whole, in->a, in->row[i], k, count);
     }
     UNROLL
     for (int step = 0; step < (B_ALONG_K ? 1 : DEPTH); step++) {
@@ -87,8 +94,8 @@ INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k,
         for (int j = 0; j < ITEM_N; j++) {
             vec_lanes from_b;
             if (B_ALONG_K) {
-                from_b.whole = load_terms(shape, OPERAND_B, whole && B_RUNS, in->b,
-                                          in->column[j][0], k, count);
+                from_b.whole =
+                    load_terms(shape, OPERAND_B, B_RUNS, whole, in->b, in->column[j][0], k, count);
             } else if (B_RUNS) {
                 from_b.whole = load_run(shape, OPERAND_B, in->b, in->column[j][0] + depth);
             } else {

@@ -12,7 +12,7 @@ INLINE void load_input(const int dtype, const reduce_pass *pass, const operand *
     at += from.offset;
     UNROLL
     for (int i = 0; i < LOADS; i++, at += step)
-        chunks[i] = fetch_elements(dtype, from.base, at, CHUNK, i * pass->spread < left);
+        fetch_elements(dtype, from.base, at, CHUNK, i * pass->spread < left, &chunks[i]);
     UNROLL
     for (int j = 0; j < BLOCK; j++) {
         const scalar x = s_conj_if(pass->conjugates >> input & 1,
