@@ -19,6 +19,7 @@
 
 /* Sets the message and yields the status: return FAIL(OCLA_ERROR_SHAPE, "why", ...). */
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+#define FAIL_HOST_MEMORY() FAIL(OCLA_ERROR_MEMORY, "out of host memory")
 
 /* Starts a public call: clears the message, and puts `call_name` before the next one. */
 void error_begin(const char *call_name);

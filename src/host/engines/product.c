@@ -15,8 +15,8 @@ ocla_status product_relocate(call_scope *call, product *p, int operand, int inne
         return OCLA_OK;
     p->padded[operand] = lanes > 1;
     const ocla_array to = product_view(p, operand);
-    const call_phase phase = call->phase;
-    call->phase = PHASE_PACK;
+    const ocla_phase phase = call->phase;
+    call->phase = OCLA_PHASE_PACK;
     TRY(map_copy(call, &from, &to));
     call->phase = phase;
     return OCLA_OK;

@@ -37,7 +37,7 @@ static ocla_status upload_matrix(call_scope *call, int seed, int32_t largest, co
     TRY(call_temporary(call, OCLA_C64, ocla_shape_of(*to), &staged));
     float(*host)[2] = malloc((size_t)count * sizeof *host);
     if (!host)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     for (int64_t i = 0; i < count; i++) {
         const exact value = entry(seed, i, largest, to->dtype);
         host[i][0] = (float)(int64_t)value.real;
@@ -114,7 +114,7 @@ ocla_status trial_check(call_scope *call, const product_trial *trial, bool *righ
     if (got && weighted)
         status = map_download(call, &staged, got);
     else
-        status = FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        status = FAIL_HOST_MEMORY();
     *right = status == OCLA_OK && is_product(trial, got, weighted);
     free(got);
     free(weighted);

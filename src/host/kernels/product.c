@@ -243,8 +243,8 @@ static ocla_status launch_wgmma(call_scope *call, const product_pass *pass)
     device_kernel pack, multiply;
     TRY(prepare_for_tensor_cores(call, p, &packing, "product/pack_pieces.cl", false, &pack));
     TRY(prepare_for_tensor_cores(call, p, &multiplying, "product/wgmma.cl", true, &multiply));
-    const call_phase phase = call->phase;
-    call->phase = PHASE_PACK;
+    const ocla_phase phase = call->phase;
+    call->phase = OCLA_PHASE_PACK;
     TRY(launch_prepared(call, &pack, packers,
                         ARGUMENTS(WRITES(&packed), WRITES(&least), READS(&p->operands[OPERAND_B]),
                                   BYTES(&shape, shape_bytes(pass)))));

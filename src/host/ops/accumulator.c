@@ -84,7 +84,7 @@ ocla_status ocla_accumulator_create(ocla_context *context, ocla_dtype dtype, int
         return call_end(&call, FAIL(OCLA_ERROR_ARGUMENT, "the output is NULL"));
     ocla_accumulator *made = calloc(1, sizeof *made);
     if (!made)
-        return call_end(&call, FAIL(OCLA_ERROR_MEMORY, "out of host memory"));
+        return call_end(&call, FAIL_HOST_MEMORY());
     const ocla_status status = call_end(&call, create(&call, dtype, columns, sides, made));
     if (status == OCLA_OK)
         *accumulator = made;
@@ -327,7 +327,7 @@ ocla_status ocla_accumulator_merge(ocla_accumulator *accumulator, const ocla_acc
     const size_t size = ocla_accumulator_state_size(other);
     char *state = malloc(size);
     if (!state)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     const ocla_status status = merge_across(name, accumulator, other, state, size);
     free(state);
     return status;

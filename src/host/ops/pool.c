@@ -44,7 +44,7 @@ static ocla_status start(ocla_pool *pool, int count, const ocla_options *options
 {
     pool->lock = system_lock_create();
     if (!pool->lock)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     return count > 0 ? open_listed(pool, count, options) : open_all(pool, options);
 }
 
@@ -61,7 +61,7 @@ ocla_status ocla_pool_open(int count, const ocla_options *options, ocla_pool **p
         return FAIL(OCLA_ERROR_ARGUMENT, "the options are NULL");
     ocla_pool *made = calloc(1, sizeof *made);
     if (!made)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     const ocla_status status = start(made, count, options);
     if (status != OCLA_OK) {
         ocla_pool_close(made);

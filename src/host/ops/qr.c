@@ -66,7 +66,7 @@ static ocla_status solve_factored(call_scope *call, const ocla_qr *qr, const lst
     TRY(call_temporary(call, working, OCLA_SHAPE(systems, matrix_rows(b), sides), &c));
     TRY(scaling_find(call, b, working, &reduced.b_exponents));
     TRY(scaling_copy(call, b, &reduced.b_exponents, -1, &c));
-    call->phase = PHASE_APPLY_Q;
+    call->phase = OCLA_PHASE_APPLY_Q;
     TRY(householder_apply(call, &qr->factors, true, &c));
     reduced.c = matrix_band(&c, 0, qr->factors.steps);
     return lstsq_solve_reduced(call, problem, &reduced, options, x, report);
@@ -75,7 +75,7 @@ static ocla_status solve_factored(call_scope *call, const ocla_qr *qr, const lst
 /* Makes the pseudo-inverse, for every later solve to share. */
 static ocla_status keep_pseudo_inverse(call_scope *call, ocla_qr *qr)
 {
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     qr->has_pseudo_inverse = true;
     return minimum_norm_of_triangle(call, &qr->factors.r, &qr->exponents, qr->tolerance,
                                     &qr->pseudo_inverse);
@@ -107,7 +107,7 @@ static ocla_status factor(call_scope *call, const ocla_array *a, const ocla_lsts
     const ocla_dtype dtype = dtype_inexact(a->dtype), working = call_working_dtype(call, dtype);
     const int64_t systems = count_systems(a), m = matrix_rows(a), n = matrix_columns(a);
     qr->tolerance = lstsq_tolerance(options, working);
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     TRY(scaling_check_finite(call, a, working, "a"));
     TRY(map_clone(call, a, dtype, &qr->a));
     TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(systems, n), &qr->exponents));
@@ -139,7 +139,7 @@ ocla_status ocla_qr_factor(ocla_array a, const ocla_lstsq_options *options, ocla
                         FAIL(OCLA_ERROR_ARGUMENT, "the place for the factorisation is NULL"));
     ocla_qr *made = calloc(1, sizeof *made);
     if (!made)
-        return call_end(&call, FAIL(OCLA_ERROR_MEMORY, "out of host memory"));
+        return call_end(&call, FAIL_HOST_MEMORY());
     const ocla_status status = call_end(&call, factor(&call, &a, options, made, report));
     if (status == OCLA_OK)
         *qr = made;
@@ -227,7 +227,7 @@ static ocla_status apply(call_scope *call, const ocla_qr *qr, ocla_q_form form, 
     const ocla_array result = problem.vector ? ocla_expand_dims(*out, -1) : *out;
     const householder factors = batched_factors(qr);
     ocla_array staged;
-    call->phase = PHASE_APPLY_Q;
+    call->phase = OCLA_PHASE_APPLY_Q;
     TRY(stage(call, &result, &staged));
     TRY(map_copy(call, &problem.b, &staged));
     TRY(householder_apply(call, &factors, form == OCLA_Q_ADJOINT, &staged));
@@ -245,7 +245,7 @@ static ocla_status form_q(call_scope *call, const ocla_qr *qr, ocla_array *q)
 {
     const householder factors = batched_factors(qr);
     ocla_array staged;
-    call->phase = PHASE_APPLY_Q;
+    call->phase = OCLA_PHASE_APPLY_Q;
     TRY(call_output(call, q, qr->a.dtype,
                     with_matrices(&qr->a, matrix_rows(&qr->a), factors.steps)));
     TRY(stage(call, q, &staged));

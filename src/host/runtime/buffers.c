@@ -158,7 +158,7 @@ static ocla_status add_slots(buffer_table *table)
     const uint32_t count = table->slot_count ? 2 * table->slot_count : 64;
     buffer_slot *slots = realloc(table->slots, count * sizeof *slots);
     if (!slots)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     for (uint32_t i = table->slot_count; i < count; i++) {
         slots[i] = (buffer_slot){.link = table->first_vacant};
         table->first_vacant = i;

@@ -15,22 +15,11 @@
 
 enum { CALL_MAX_OUTPUTS = 8 };
 
-/* What the statistics charge device time to. */
-typedef enum call_phase {
-    PHASE_COMPUTE = OCLA_PHASE_COMPUTE,
-    PHASE_TRANSFER = OCLA_PHASE_TRANSFER,
-    PHASE_PACK = OCLA_PHASE_PACK,
-    PHASE_FACTOR = OCLA_PHASE_FACTOR,
-    PHASE_APPLY_Q = OCLA_PHASE_APPLY_Q,
-    PHASE_TRIANGULAR = OCLA_PHASE_TRIANGULAR,
-    PHASE_REFINE = OCLA_PHASE_REFINE
-} call_phase;
-
 typedef struct call_scope {
     ocla_context *context;
     const device_traits *traits;
     const char *name;
-    call_phase phase;        /* set it before the launches that belong to a phase */
+    ocla_phase phase;        /* what the statistics charge the next launches to */
     uint32_t last_temporary; /* a slot, which links to the one before; 0 for none */
     int allocated_count;
     ocla_array *allocated[CALL_MAX_OUTPUTS];

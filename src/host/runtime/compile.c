@@ -56,7 +56,7 @@ static ocla_status read_binary(cl_program program, char **binary, size_t *bytes)
         "reading a program"));
     *binary = calloc(*bytes + 2, 1);
     if (!*binary)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     return driver_status(
         clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof *binary, binary, NULL),
         "reading a program");

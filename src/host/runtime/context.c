@@ -128,7 +128,7 @@ static ocla_status start(ocla_context *context, cl_command_queue queue, const oc
     TRY(disk_cache_open(&context->disk));
     context->lock = system_lock_create();
     if (!context->lock)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     TRY(queue ? adopt_queue(context, queue) : create_queue(context));
     context->options.device = NULL;
     device_profile profile;
@@ -191,7 +191,7 @@ ocla_status context_open(cl_command_queue queue, const ocla_options *options,
     *context = NULL;
     ocla_context *made = calloc(1, sizeof *made);
     if (!made)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     const ocla_status status = start(made, queue, options);
     if (status != OCLA_OK) {
         destroy(made);

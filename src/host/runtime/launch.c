@@ -69,9 +69,9 @@ ocla_status launch_prepared(call_scope *call, const device_kernel *kernel, int64
         const size_t global = (size_t)min64(groups - first, MAX_GROUPS_PER_RUN) * local;
         cl_int code = CL_SUCCESS;
         do {
-            code = clEnqueueNDRangeKernel(context->queue, kernel->handle, 1, &offset, &global,
-                                          &local, 0, NULL,
-                                          ledger_time_command(context, (ocla_phase)call->phase));
+            code =
+                clEnqueueNDRangeKernel(context->queue, kernel->handle, 1, &offset, &global, &local,
+                                       0, NULL, ledger_time_command(context, call->phase));
         } while (driver_is_out_of_memory(code) && buffers_relieve(context));
         TRY(driver_status(code, "starting a kernel"));
         context->counters.launches++;
@@ -99,7 +99,7 @@ ocla_status launch_foreign(call_scope *call, const kernel_argument *arrays, fore
         TRY(acquire(call, &arrays[i], &memory[i]));
     ocla_status status = OCLA_OK;
     do {
-        ledger_begin_span(context, (ocla_phase)call->phase);
+        ledger_begin_span(context, call->phase);
         status = work(context->queue, memory, user);
         ledger_end_span(context);
     } while (status == OCLA_ERROR_MEMORY && buffers_relieve(context));

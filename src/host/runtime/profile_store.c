@@ -48,7 +48,7 @@ ocla_status profile_save(const ocla_device_info *device, const device_profile *p
 {
     char *text = profile_format(device, profile);
     if (!text)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     const ocla_status status =
         system_write_file(path, text, strlen(text))
             ? OCLA_OK

@@ -145,7 +145,7 @@ ocla_status kernel_prepare(call_scope *call, const kernel_spec *spec, device_ker
     }
     program_entry *entry = malloc(sizeof *entry);
     if (!entry)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     *entry = (program_entry){*bucket, key, NULL, {NULL, spec->name, spec->group_size}};
     if (sibling && clRetainProgram(sibling->program) == CL_SUCCESS) {
         entry->program = sibling->program;

@@ -81,6 +81,6 @@ ocla_status source_expand(const char *file, char **source)
     TRY(expand(file, &sink));
     *source = calloc(sink.length + 1, 1);
     if (!*source)
-        return FAIL(OCLA_ERROR_MEMORY, "out of host memory");
+        return FAIL_HOST_MEMORY();
     return expand(file, &(text_sink){.text = *source});
 }

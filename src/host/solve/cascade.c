@@ -68,7 +68,7 @@ ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const oc
 static ocla_status merge(call_scope *call, const cascade *tree, const partial_factor *factors,
                          int count, const partial_factor *out)
 {
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     if (count == 1) {
         TRY(map_copy(call, &factors->exponents, &out->exponents));
         return map_copy(call, &factors->r, &out->r);

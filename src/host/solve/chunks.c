@@ -82,7 +82,7 @@ ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_syst
         if (!systems.pseudo_inverse) {
             run->route = "minimum norm";
             run->reason = "the rank may be short";
-            call->phase = PHASE_FACTOR;
+            call->phase = OCLA_PHASE_FACTOR;
             TRY(minimum_norm_of_triangle(call, &systems.r, &systems.rows.a_exponents,
                                          chunk.job.tolerance, &pseudo_inverse));
             systems.pseudo_inverse = &pseudo_inverse;
@@ -136,7 +136,7 @@ static ocla_status solve_folded(call_scope *call, lstsq_run *run, const scaled_r
 
 static ocla_status try_small(call_scope *call, const scaled_rows *rows, lstsq_chunk *chunk)
 {
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     TRY(launch_small_solve(call, rows, &chunk->job));
     return chunk_read(call, chunk);
 }
@@ -177,7 +177,7 @@ static ocla_status solve_wide(call_scope *call, lstsq_run *run, scaled_rows rows
     factored_systems systems = {rows, .pseudo_inverse = &pseudo_inverse};
     TRY(call_temporary(call, rows.working, ocla_shape_of(rows.b), &systems.c));
     TRY(scaling_copy(call, &rows.b, &rows.b_exponents, -1, &systems.c));
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     TRY(minimum_norm_of_wide(call, &rows.a, rows.working, &rows.a_exponents,
                              run->results.job.tolerance, &pseudo_inverse));
     return chunk_solve_factored(call, run, systems, first);

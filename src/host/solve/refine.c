@@ -23,7 +23,7 @@ static ocla_status first_estimate(call_scope *call, const factored_systems *syst
 {
     const int64_t sides = systems->c.shape[2];
     const ocla_array estimates = columns_of(arrays, VECTOR_ESTIMATE(sides), sides);
-    call->phase = PHASE_TRIANGULAR;
+    call->phase = OCLA_PHASE_TRIANGULAR;
     if (systems->pseudo_inverse) {
         /* The columns count as having unit norm, and the probe goes unused. */
         TRY(map_fill(call, OCLA_REAL(1), &arrays->work));
@@ -41,7 +41,7 @@ static ocla_status sum_residuals(call_scope *call, const factored_systems *syste
 {
     const row_source *source = systems->source;
     scaled_rows rows = systems->rows;
-    call->phase = PHASE_REFINE;
+    call->phase = OCLA_PHASE_REFINE;
     if (!job->settings.refine && !job->residuals)
         return map_fill(call, OCLA_REAL(0), &arrays->sums);
     if (!source) {
@@ -52,7 +52,7 @@ static ocla_status sum_residuals(call_scope *call, const factored_systems *syste
     for (int64_t index = 0; index < source->blocks; index++) {
         const uint32_t mark = call_mark(call);
         TRY(source->fetch(call, source->state, index, &rows.a, &rows.b));
-        call->phase = PHASE_REFINE;
+        call->phase = OCLA_PHASE_REFINE;
         if (rows.a.shape[0] > 0) {
             rows.a = ocla_expand_dims(rows.a, 0);
             rows.b = ocla_expand_dims(
@@ -70,7 +70,7 @@ static ocla_status solve_steps(call_scope *call, const factored_systems *systems
                                const stage_arrays *arrays)
 {
     const int64_t sides = systems->c.shape[2];
-    call->phase = PHASE_TRIANGULAR;
+    call->phase = OCLA_PHASE_TRIANGULAR;
     if (systems->pseudo_inverse) {
         const uint32_t mark = call_mark(call);
         const ocla_array steps = columns_of(arrays, VECTOR_STEP(sides), sides);
@@ -110,7 +110,7 @@ static ocla_status refine_sides(call_scope *call, const factored_systems *system
         TRY(sum_residuals(call, systems, first_side, pass, &chunk->job, &arrays));
         TRY(launch_gather(call, rows, &arrays));
         TRY(solve_steps(call, systems, pass, &arrays));
-        call->phase = PHASE_REFINE;
+        call->phase = OCLA_PHASE_REFINE;
         TRY(launch_correct(call, rows, pseudo ? &pseudo->ranks : NULL,
                            pseudo ? &pseudo->conditions : NULL, pass++, &chunk->job, &arrays));
         TRY(chunk_read(call, chunk));
@@ -148,7 +148,7 @@ ocla_status refine_standard_errors(call_scope *call, const factored_systems *sys
     const ocla_array *r = &systems->r;
     const uint32_t mark = call_mark(call);
     ocla_array inverse, norms;
-    call->phase = PHASE_TRIANGULAR;
+    call->phase = OCLA_PHASE_TRIANGULAR;
     TRY(call_temporary(call, r->dtype, ocla_shape_of(*r), &inverse));
     TRY(call_temporary(call, dtype_real(r->dtype), OCLA_SHAPE(r->shape[0], r->shape[1]), &norms));
     const ocla_array diagonal = ocla_diagonal(inverse, 0, 1, 2);

@@ -249,7 +249,7 @@ static ocla_array by_system(const lstsq_results *results, const ocla_array *valu
 
 ocla_status results_deliver(call_scope *call, const lstsq_results *results)
 {
-    call->phase = PHASE_COMPUTE;
+    call->phase = OCLA_PHASE_COMPUTE;
     if (results->job.facts.context)
         TRY(deliver_facts(call, results));
     TRY(deliver(call, by_system(results, &results->standard_errors),

@@ -134,7 +134,7 @@ ocla_status sparse_prepare(call_scope *call, const ocla_matrix *a, const char *n
                            ocla_dtype dtype, sparse_entries *entries)
 {
     const ocla_shape shape = ocla_shape_of(a->values);
-    call->phase = PHASE_PACK;
+    call->phase = OCLA_PHASE_PACK;
     *entries = (sparse_entries){.rows = a->rows, .columns = a->columns};
     TRY(call_temporary(call, OCLA_I64, shape, &entries->keys));
     TRY(call_temporary(call, dtype, shape, &entries->values));
@@ -153,7 +153,7 @@ ocla_status sparse_prepare(call_scope *call, const ocla_matrix *a, const char *n
 ocla_status sparse_expand(call_scope *call, const sparse_entries *entries, int64_t first,
                           int64_t end, ocla_array *block)
 {
-    call->phase = PHASE_PACK;
+    call->phase = OCLA_PHASE_PACK;
     TRY(call_temporary(call, entries->values.dtype,
                        OCLA_SHAPE(min64(end, entries->rows) - first, entries->columns), block));
     return launch_expand(call, entries, first, block);

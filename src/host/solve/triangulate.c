@@ -29,7 +29,7 @@ void rows_set_exponents(scaled_rows *rows, const ocla_array *exponents)
 ocla_status rows_scale(call_scope *call, scaled_rows *rows, ocla_array *exponents)
 {
     const lstsq_sizes sizes = rows_sizes(rows);
-    call->phase = PHASE_PACK;
+    call->phase = OCLA_PHASE_PACK;
     TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(sizes.systems, sizes.columns + sizes.sides),
                        exponents));
     rows_set_exponents(rows, exponents);
@@ -40,7 +40,7 @@ ocla_status rows_scale(call_scope *call, scaled_rows *rows, ocla_array *exponent
 static ocla_status fold(call_scope *call, scaled_rows rows, const fold_tile *tile, int64_t steps,
                         ocla_array *r)
 {
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     do {
         const lstsq_sizes sizes = rows_sizes(&rows);
         const int64_t span = plan_fold_span(call->traits, &sizes, tile, steps);
@@ -70,10 +70,10 @@ ocla_status triangulate(call_scope *call, const scaled_rows *rows, int64_t steps
     TRY(householder_create(call, rows->working, sizes.systems, sizes.rows,
                            sizes.columns + sizes.sides, steps, &qr));
     const scaled_rows copy = rows_of_matrix(&qr.matrix, sizes.columns);
-    call->phase = PHASE_PACK;
+    call->phase = OCLA_PHASE_PACK;
     TRY(pack(call, &rows->a, rows->scaled ? &rows->a_exponents : NULL, &copy.a));
     TRY(pack(call, &rows->b, rows->scaled ? &rows->b_exponents : NULL, &copy.b));
-    call->phase = PHASE_FACTOR;
+    call->phase = OCLA_PHASE_FACTOR;
     TRY(householder_factor(call, &qr));
     *r = qr.r;
     return OCLA_OK;
