@@ -33,7 +33,7 @@ static bool suits_device(const call_scope *call, ocla_dtype dtype)
     /* It sums f16 in f16, and llvmpipe would cut its long loops short. */
     if (dtype == OCLA_F16 || dtype_is_integer(dtype) || traits->llvmpipe)
         return false;
-    if (dtype_is_double(dtype) && (traits->soft_f64 || call_working_dtype(call, dtype) != dtype))
+    if (!call_computes_natively(call, dtype))
         return false;
     return !call->context->clblast_refused && traits->max_group_size >= NEEDED_GROUP_SIZE &&
            traits->local_memory >= NEEDED_LOCAL_MEMORY;

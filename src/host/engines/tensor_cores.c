@@ -48,8 +48,7 @@ ocla_status tensor_cores_check(call_scope *call, ocla_dtype dtype, bool *work)
     ocla_context *context = call->context;
     const uint32_t bit = UINT32_C(1) << dtype;
     *work = call->traits->tensor_cores && !call->traits->cpu_kernels &&
-            (dtype != OCLA_F64 ||
-             (!call->traits->soft_f64 && call_working_dtype(call, dtype) == dtype));
+            (dtype != OCLA_F64 || call_computes_natively(call, dtype));
     if (*work && context->tensor_cores_tested & bit) {
         *work = (context->tensor_cores_passed & bit) != 0;
     } else if (*work && !call_is_rehearsal(call)) {

@@ -78,7 +78,7 @@ int64_t solve_columns_most_rows(const device_traits *traits, ocla_dtype dtype)
     /* A GPU's kernel is unrolled in full, which software arithmetic would make enormous. */
     if (traits->cpu_kernels)
         return 64;
-    return traits->soft_f64 && dtype_is_double(dtype) ? 4 : 16;
+    return traits_emulate(traits, dtype) ? 4 : 16;
 }
 
 ocla_status launch_solve_columns(call_scope *call, const triangular_job *job)

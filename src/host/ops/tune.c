@@ -165,9 +165,7 @@ static ocla_status list_dtypes(const tuner *it, ocla_tune_report *report)
         return FAIL(OCLA_ERROR_DTYPE, "%s has no tuning of its own: f32, f64, c64 and c128 do",
                     ocla_dtype_name(only));
     for (ocla_dtype dtype = OCLA_F32; dtype <= OCLA_C128; dtype++) {
-        const bool in_hardware = call_working_dtype(it->call, dtype) == dtype &&
-                                 !(dtype_is_double(dtype) && it->traits->soft_f64);
-        if (in_hardware && (!only || dtype == only))
+        if (call_computes_natively(it->call, dtype) && (!only || dtype == only))
             report->dtypes[report->count++].dtype = dtype;
     }
     if (report->count == 0)

@@ -25,11 +25,6 @@ static int64_t width_of(const lstsq_sizes *sizes)
     return sizes->columns + sizes->sides;
 }
 
-static bool is_soft(const device_traits *traits, const lstsq_sizes *sizes)
-{
-    return traits->soft_f64 && dtype_is_double(sizes->dtype);
-}
-
 static int team_size(const fold_tile *tile)
 {
     return tile->across * tile->down;
@@ -62,7 +57,7 @@ static fold_tile cpu_tile(const lstsq_sizes *sizes)
 static int64_t gpu_depth(const device_traits *traits, const lstsq_sizes *sizes, bool crowded)
 {
     const int64_t bytes = dtype_bytes(sizes->dtype);
-    if (is_soft(traits, sizes))
+    if (traits_emulate(traits, sizes->dtype))
         return 2;
     if (traits->local_memory < 48 << 10)
         return min64(32 / bytes, 4);
@@ -73,7 +68,7 @@ static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes,
 {
     static const int widths[] = {5, 10, 20, 40, 68, 80, 100, 136};
     /* Software f64 is slow to compile, so its narrow problems share a kernel. */
-    int choice = is_soft(traits, sizes) ? 2 : 0;
+    int choice = traits_emulate(traits, sizes->dtype) ? 2 : 0;
     while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
         choice++;
     const int64_t group = traits_group_size(traits);
@@ -135,7 +130,8 @@ static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *siz
         return false;
     if (traits->cpu_kernels)
         return true;
-    if (is_soft(traits, sizes)) /* the launches saved are not worth so large a kernel */
+    if (traits_emulate(traits,
+                       sizes->dtype)) /* the launches saved are not worth so large a kernel */
         return false;
     /* The loop iterations of a work-item: residuals, substitutions and measures, and the fold. */
     const int64_t n = sizes->columns, team = team_size(&tile);
@@ -192,7 +188,7 @@ int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes)
 
 static residual_plan plan_many_sides(const device_traits *traits, const lstsq_sizes *sizes)
 {
-    const bool cpu = traits->cpu_kernels, soft = is_soft(traits, sizes);
+    const bool cpu = traits->cpu_kernels, soft = traits_emulate(traits, sizes->dtype);
     const int64_t bytes = dtype_bytes(sizes->dtype);
     const int64_t pack =
         cpu && !soft && !dtype_is_complex(sizes->dtype) ? traits->vector_bytes / bytes : 1;

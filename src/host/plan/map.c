@@ -53,7 +53,7 @@ int map_block_size(const device_traits *traits, ocla_dtype working, int64_t load
 {
     if (traits->cpu_kernels)
         return CPU_BLOCK_BYTES / (int)dtype_bytes(working);
-    if (traits->soft_f64 && dtype_is_double(working))
+    if (traits_emulate(traits, working))
         return 1;
     return (int)power_of_two_below(GPU_BLOCK_BYTES / max64(loaded_bytes, dtype_bytes(working)));
 }

@@ -89,14 +89,9 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
     return long_enough && packing_pays(p, dtype) ? PRODUCT_WGMMA : PRODUCT_TILED;
 }
 
-bool product_is_emulated(const product *p, const device_traits *traits)
-{
-    return traits->soft_f64 && dtype_is_double(p->working);
-}
-
 bool product_gains_as_real(const product *p, const device_traits *traits, product_kernel kernel)
 {
-    if (!dtype_is_complex(p->working) || product_is_emulated(p, traits))
+    if (!dtype_is_complex(p->working) || traits_emulate(traits, p->working))
         return false;
     if (kernel != PRODUCT_DIRECT)
         return kernel != PRODUCT_TILED;
@@ -116,8 +111,8 @@ int product_max_lanes(const product *p, const device_traits *traits, int bytes)
 /* The most terms in one chunk. */
 static int64_t chunk_limit(const product *p, const device_traits *traits, const product_plan *plan)
 {
-    const int64_t for_watchdog =
-        traits->profile.launch_flops / (product_is_emulated(p, traits) ? 64 : 2) / output_size(p);
+    const int64_t for_watchdog = traits->profile.launch_flops /
+                                 (traits_emulate(traits, p->working) ? 64 : 2) / output_size(p);
     int64_t limit = max64(for_watchdog / plan->splits, 256);
     if (!traits->cpu_kernels)
         limit = min64(limit, (int64_t)traits->profile.depth * plan->team);

@@ -76,8 +76,6 @@ bool suits_fitted(const product *p, const device_traits *traits);
 void plan_direct(product *p, const device_traits *traits, product_plan *plan);
 void plan_fitted(const product *p, const device_traits *traits, product_plan *plan);
 void plan_tiles(product *p, const device_traits *traits, product_plan *plan);
-/* Whether its arithmetic is software f64. */
-bool product_is_emulated(const product *p, const device_traits *traits);
 /* The most lanes that the scalar layer has for the working dtype in `bytes`. */
 int product_max_lanes(const product *p, const device_traits *traits, int bytes);
 

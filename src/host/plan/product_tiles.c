@@ -69,7 +69,7 @@ static void plan_portable(const product *p, const device_traits *traits, product
     tile_shape *tile = &plan->tile;
     *tile = profile_for(&traits->profile, p->working)->gpu_tile;
     plan->lanes = product_max_lanes(p, traits, 16);
-    if (product_is_emulated(p, traits))
+    if (traits_emulate(traits, p->working))
         *tile = (tile_shape){32, 32, 4, 2, 2}; /* arithmetic is all that costs, and is long */
     fit_tile(p, traits, plan);
     if (tile->m * tile->n < 128 * 128 || p->size[GROUP_K] < 256)
@@ -182,7 +182,7 @@ static void plan_cpu(product *p, const device_traits *traits, product_plan *plan
     while (tile->item_n > 1 && round_up(n, tile->item_n * plan->lanes / 2) * 5 <
                                    round_up(n, tile->item_n * plan->lanes) * 4)
         tile->item_n /= 2;
-    if (product_is_emulated(p, traits))
+    if (traits_emulate(traits, p->working))
         tile->item_m = 2;
     const int strip = tile->item_n * plan->lanes;
     while ((tile->n + 8 * tile->item_m + 1) * (tile->k + plan->lanes) * bytes >

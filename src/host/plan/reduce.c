@@ -100,7 +100,7 @@ reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *
                                ocla_dtype b, ocla_dtype working)
 {
     reduce_form form = {.width = 1, .block = 8, .chunk = 1};
-    if (traits->soft_f64 && dtype_is_double(working))
+    if (traits_emulate(traits, working))
         form.block = 4;
     else if (traits->cpu_kernels)
         form.width = traits->vector_bytes / (int)dtype_bytes(dtype_real(working));

@@ -2,6 +2,7 @@
 #ifndef PLAN_TRAITS_H
 #define PLAN_TRAITS_H
 
+#include "base/dtype.h"
 #include "plan/profile.h"
 
 /* No work-item of a GPU-style kernel runs more loop iterations than this in one launch, counting
@@ -25,6 +26,12 @@ typedef struct device_traits {
 static inline int traits_group_size(const device_traits *traits)
 {
     return traits->cpu_kernels ? 1 : traits->max_group_size < 256 ? traits->max_group_size : 256;
+}
+
+/* Whether arithmetic in a working dtype is software f64. */
+static inline bool traits_emulate(const device_traits *traits, ocla_dtype working)
+{
+    return traits->soft_f64 && dtype_is_double(working);
 }
 
 #endif

@@ -189,6 +189,11 @@ ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype)
     return dtype_widened(dtype);
 }
 
+bool call_computes_natively(const call_scope *call, ocla_dtype dtype)
+{
+    return call_working_dtype(call, dtype) == dtype && !traits_emulate(call->traits, dtype);
+}
+
 void call_note_route(call_scope *call, const char *route, const char *reason)
 {
     call->context->counters.route = route;

@@ -61,6 +61,8 @@ void call_free_kept(const ocla_array *a, uint32_t kept);
 /* The dtype in which to compute results of `dtype`: widened, and under the demote policy never
  * f64 or c128. */
 ocla_dtype call_working_dtype(const call_scope *call, ocla_dtype dtype);
+/* Whether the hardware computes in `dtype` itself: it is not widened, demoted or emulated. */
+bool call_computes_natively(const call_scope *call, ocla_dtype dtype);
 
 /* Records a choice of algorithm, for statistics and explanations. Both are string literals. */
 void call_note_route(call_scope *call, const char *route, const char *reason);
