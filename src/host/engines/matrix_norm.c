@@ -6,6 +6,7 @@
 #include "engines/map.h"
 #include "engines/reduce.h"
 #include "kernels/matrix_norm.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 
 #include <math.h>
@@ -26,17 +27,13 @@ static uint32_t matrix_axes(const ocla_array *a)
 static ocla_status make_matrices(call_scope *call, const ocla_array *a, ocla_dtype dtype,
                                  int64_t rows, int64_t columns, ocla_array *made)
 {
-    ocla_shape shape = ocla_shape_of(*a);
-    shape.extents[shape.rank - 2] = rows;
-    shape.extents[shape.rank - 1] = columns;
-    return call_temporary(call, dtype, shape, made);
+    return call_temporary(call, dtype, with_matrices(a, rows, columns), made);
 }
 
 static ocla_status largest_row_sum(call_scope *call, const ocla_array *a, const ocla_array *out)
 {
     ocla_array sums;
-    TRY(make_matrices(call, a, call_working_dtype(call, out->dtype), a->shape[a->rank - 2], 1,
-                      &sums));
+    TRY(make_matrices(call, a, call_working_dtype(call, out->dtype), matrix_rows(a), 1, &sums));
     TRY(reduce_norm(call, a, 1, from_end(a, -1), &sums));
     return reduce_norm(call, &sums, INFINITY, matrix_axes(a), out);
 }
@@ -61,7 +58,7 @@ static ocla_status gram(call_scope *call, const ocla_array *a, const ocla_array 
  * (1 + log n) / 2m of the top eigenvalue, and the singular value within half of that. */
 static ocla_status dominant_row(call_scope *call, const ocla_array *a, ocla_array *row)
 {
-    const int64_t n = a->shape[a->rank - 1];
+    const int64_t n = matrix_columns(a);
     const bool in_double = dtype_is_double(a->dtype);
     const double tolerance = in_double ? 5e-13 : 5e-6;
     const int squarings = (int)ceil(log2((1 + log((double)n)) / (4 * tolerance)));
@@ -98,9 +95,9 @@ static ocla_status dominant_row(call_scope *call, const ocla_array *a, ocla_arra
 static ocla_status largest_singular_value(call_scope *call, const ocla_array *matrices,
                                           const ocla_array *out)
 {
-    const bool wide = matrices->shape[matrices->rank - 2] < matrices->shape[matrices->rank - 1];
-    const ocla_array a = wide ? ocla_swap_axes(*matrices, -1, -2) : *matrices;
-    const int64_t m = a.shape[a.rank - 2], n = a.shape[a.rank - 1];
+    const bool wide = matrix_rows(matrices) < matrix_columns(matrices);
+    const ocla_array a = wide ? transposed(matrices) : *matrices;
+    const int64_t m = matrix_rows(&a), n = matrix_columns(&a);
     if (n <= 1)
         return reduce_norm(call, &a, 2, matrix_axes(&a), out);
     const ocla_dtype dtype = call_working_dtype(call, dtype_inexact(a.dtype));
@@ -108,7 +105,7 @@ static ocla_status largest_singular_value(call_scope *call, const ocla_array *ma
     TRY(measure(call, matrices, INFINITY, dtype, &peaks));
     TRY(call_temporary(call, dtype, ocla_shape_of(*matrices), &scaled));
     TRY(map_apply(call, MAP_DIVIDE, matrices, &peaks, &scaled));
-    scaled = wide ? ocla_swap_axes(scaled, -1, -2) : scaled;
+    scaled = wide ? transposed(&scaled) : scaled;
 
     TRY(dominant_row(call, &scaled, &v));
     TRY(measure(call, &v, 2, dtype, &v_sizes));
@@ -128,7 +125,7 @@ ocla_status matrix_norm(call_scope *call, const ocla_array *a, ocla_matrix_norm_
     if (kind == OCLA_NORM_FROBENIUS || shape_size(a->rank, a->shape) == 0)
         return reduce_norm(call, a, 2, matrix_axes(a), out);
     const uint32_t mark = call_mark(call);
-    const ocla_array rows = kind == OCLA_NORM_1 ? ocla_swap_axes(*a, -1, -2) : *a;
+    const ocla_array rows = kind == OCLA_NORM_1 ? transposed(a) : *a;
     TRY(kind == OCLA_NORM_2 ? largest_singular_value(call, a, out)
                             : largest_row_sum(call, &rows, out));
     call_release(call, mark);

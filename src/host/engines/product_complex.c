@@ -8,10 +8,7 @@
 /* Adds an innermost axis of extent 2 to a group. */
 static void add_pair(product *p, int group, int64_t in_a, int64_t in_b, int64_t in_out)
 {
-    walk *w = &p->groups[group];
-    for (int i = w->count++; i > 0; i--)
-        w->axes[i] = w->axes[i - 1];
-    w->axes[0] = (walk_axis){.extent = 2, .stride = {in_a, in_b, in_out}};
+    walk_insert(&p->groups[group], 0, (walk_axis){.extent = 2, .stride = {in_a, in_b, in_out}});
     p->size[group] *= 2;
 }
 

@@ -10,7 +10,7 @@
 
 triangle triangle_transpose(triangle t)
 {
-    return (triangle){ocla_swap_axes(t.matrix, -1, -2), !t.lower, t.unit};
+    return (triangle){transposed(&t.matrix), !t.lower, t.unit};
 }
 
 triangle triangle_adjoint(triangle t)
@@ -86,9 +86,7 @@ ocla_status triangular_solve(call_scope *call, const triangle *t, const ocla_arr
         TRY(map_convert(call, &job.b, working));
     TRY(job.t.dtype != working ? map_convert(call, &job.t, working)
                                : map_detach(call, &job.t, &job.b));
-    ocla_shape shape = ocla_shape_of(*b);
-    shape.extents[shape.rank - 1] = matrix_rows(b);
-    job.t = ocla_broadcast(job.t, shape);
+    job.t = ocla_broadcast(job.t, with_matrices(b, matrix_rows(b), matrix_rows(b)));
     TRY(substitute(call, &job));
     if (b->dtype != working)
         TRY(map_copy(call, &job.b, b));
@@ -102,7 +100,6 @@ ocla_status triangular_copy(call_scope *call, const triangle *t, const ocla_arra
         return OCLA_OK;
     if (abs64(column_stride(out)) <= abs64(row_stride(out)))
         return launch_copy_triangle(call, &(triangular_job){t->matrix, *out, t->lower, t->unit});
-    return launch_copy_triangle(call, &(triangular_job){triangle_transpose(*t).matrix,
-                                                        ocla_swap_axes(*out, -1, -2), !t->lower,
-                                                        t->unit});
+    return launch_copy_triangle(
+        call, &(triangular_job){transposed(&t->matrix), transposed(out), !t->lower, t->unit});
 }

@@ -4,6 +4,7 @@
 #include "base/dtype.h"
 #include "engines/map.h"
 #include "engines/structured.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 #include "ops/operands.h"
 
@@ -37,7 +38,7 @@ static ocla_status check_sides(structure s, int most_axes, const ocla_array *a, 
     TRY(check_structure(s));
     TRY(check_rank("a", a, 2, most_axes));
     TRY(check_rank("b", b, 2, most_axes));
-    if (a->shape[a->rank - 1] != a->shape[a->rank - 2])
+    if (matrix_columns(a) != matrix_rows(a))
         return FAIL(OCLA_ERROR_SHAPE, "a has shape %s, but must be square", SHAPE_TEXT(a));
     return s.side == OCLA_LEFT ? matrix_product_shape(a, b, shape)
                                : matrix_product_shape(b, a, shape);
@@ -55,8 +56,7 @@ static left_product from_the_left(structure s, const ocla_array *a, const ocla_a
     const triangle t = {*a, s.triangle == OCLA_LOWER, s.diagonal == OCLA_UNIT};
     if (s.side == OCLA_LEFT)
         return (left_product){t, *b, *out};
-    return (left_product){triangle_transpose(t), ocla_swap_axes(*b, -1, -2),
-                          ocla_swap_axes(*out, -1, -2)};
+    return (left_product){triangle_transpose(t), transposed(b), transposed(out)};
 }
 
 static ocla_status symm(call_scope *call, structure s, ocla_scalar alpha, const ocla_array *a,

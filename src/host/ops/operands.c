@@ -1,6 +1,7 @@
 #include "ops/operands.h"
 
 #include "base/dtype.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 
 #include <inttypes.h>
@@ -18,8 +19,8 @@ ocla_status matrix_product_shape(const ocla_array *a, const ocla_array *b, ocla_
 {
     TRY(axes_align(a, a->rank - 1, b, b->rank - 2));
     const int rank = shape->rank = a->rank > b->rank ? a->rank : b->rank;
-    shape->extents[rank - 2] = a->shape[a->rank - 2];
-    shape->extents[rank - 1] = b->shape[b->rank - 1];
+    shape->extents[rank - 2] = matrix_rows(a);
+    shape->extents[rank - 1] = matrix_columns(b);
     for (int back = 3; back <= rank; back++) {
         const int64_t left = back <= a->rank ? a->shape[a->rank - back] : 1;
         const int64_t right = back <= b->rank ? b->shape[b->rank - back] : 1;

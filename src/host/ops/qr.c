@@ -23,15 +23,6 @@ struct ocla_qr {
     uint32_t arrays; /* all of the above, from call_keep */
 };
 
-/* The shape of `a` with other matrices in its last two axes. */
-static ocla_shape with_matrices(const ocla_array *a, int64_t rows, int64_t columns)
-{
-    ocla_shape shape = ocla_shape_of(*a);
-    shape.extents[a->rank - 2] = rows;
-    shape.extents[a->rank - 1] = columns;
-    return shape;
-}
-
 /* A (batch, rows, columns) view with its batch spread over the leading axes of `like`. */
 static ocla_array unflattened(const ocla_array *flat, const ocla_array *like)
 {

@@ -3,6 +3,7 @@
 #include "base/dtype.h"
 #include "engines/matrix_norm.h"
 #include "engines/reduce.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 
 #include <math.h>
@@ -100,9 +101,7 @@ static ocla_status norm_matrices(call_scope *call, const ocla_array *a, ocla_mat
         return FAIL(OCLA_ERROR_ARGUMENT, "%d is not a kind of matrix norm", (int)kind);
     if (a->rank < 2)
         return FAIL(OCLA_ERROR_SHAPE, "shape %s has fewer than two axes", SHAPE_TEXT(a));
-    ocla_shape batch = ocla_shape_of(*a);
-    batch.rank -= 2;
-    TRY(call_output(call, out, result_dtype(REDUCE_NORM_P, a->dtype), batch));
+    TRY(call_output(call, out, result_dtype(REDUCE_NORM_P, a->dtype), batch_of(a)));
     return matrix_norm(call, a, kind, out);
 }
 

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/map.h"
+#include "layout/blocks.h"
 #include "plan/lstsq.h"
 #include "runtime/context.h"
 #include "solve/lstsq.h"
@@ -82,7 +83,7 @@ static ocla_status rows_of(call_scope *call, const operand *a, int64_t first, in
 {
     if (a->sparse)
         return sparse_expand(call, &a->entries, first, end, block);
-    *block = ocla_slice(a->array, 0, first, end, 1);
+    *block = array_range(&a->array, 0, first, end);
     return OCLA_OK;
 }
 

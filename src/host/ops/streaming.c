@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 #include "layout/strides.h"
 #include "runtime/context.h"
@@ -191,11 +192,10 @@ static ocla_status describe(call_scope *call, host_problem *problem)
     lstsq_problem whole;
     TRY(lstsq_describe(&outlines[A], &outlines[B], &whole));
     TRY(choose_dtype(problem->streaming.dtype, &whole.dtype));
-    const int rank = whole.a.rank;
-    problem->source = (row_source){.rows = whole.a.shape[rank - 2],
-                                   .columns = whole.a.shape[rank - 1],
-                                   .sides = whole.b.shape[rank - 1],
-                                   .blocks = rank == 2,
+    problem->source = (row_source){.rows = matrix_rows(&whole.a),
+                                   .columns = matrix_columns(&whole.a),
+                                   .sides = matrix_columns(&whole.b),
+                                   .blocks = whole.a.rank == 2,
                                    .vector = whole.vector,
                                    .dtype = whole.dtype};
     return OCLA_OK;

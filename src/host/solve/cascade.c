@@ -3,6 +3,7 @@
 #include "engines/map.h"
 #include "engines/reduce.h"
 #include "engines/triangular.h"
+#include "layout/blocks.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
 

@@ -1,6 +1,7 @@
 #include "solve/chunks.h"
 
 #include "base/arithmetic.h"
+#include "layout/blocks.h"
 #include "solve/cascade.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"

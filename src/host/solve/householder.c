@@ -68,10 +68,8 @@ static reflectors reflectors_at(const householder *qr, int64_t first, int64_t co
 static ocla_status create_scratch(call_scope *call, const householder *qr, const ocla_array *c,
                                   ocla_array *scratch)
 {
-    ocla_shape shape = ocla_shape_of(*c);
-    shape.extents[shape.rank - 2] = 2 * qr->block;
-    shape.extents[shape.rank - 1] = padded_columns(matrix_columns(c), c->dtype);
-    return call_temporary(call, c->dtype, shape, scratch);
+    const int64_t columns = padded_columns(matrix_columns(c), c->dtype);
+    return call_temporary(call, c->dtype, with_matrices(c, 2 * qr->block, columns), scratch);
 }
 
 /* Sets *weights, a part of `scratch`, to T V' c, or T' V' c. */

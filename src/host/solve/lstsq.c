@@ -4,26 +4,19 @@
 #include "base/dtype.h"
 #include "engines/map.h"
 #include "engines/reduce.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 #include "solve/chunks.h"
-#include "solve/triangulate.h"
 
 #include <oclinalg/views.h>
 
 #include <inttypes.h>
 #include <string.h>
 
-static ocla_shape batch_of(const ocla_array *matrices)
-{
-    ocla_shape batch = ocla_shape_of(*matrices);
-    batch.rank -= 2;
-    return batch;
-}
-
 static ocla_status broadcast_batch(ocla_array *matrices, ocla_shape shape)
 {
-    shape.extents[shape.rank++] = matrices->shape[matrices->rank - 2];
-    shape.extents[shape.rank++] = matrices->shape[matrices->rank - 1];
+    shape.extents[shape.rank++] = matrix_rows(matrices);
+    shape.extents[shape.rank++] = matrix_columns(matrices);
     TRY(shape_check(shape.rank, shape.extents));
     *matrices = ocla_broadcast(*matrices, shape);
     return OCLA_OK;
@@ -40,7 +33,7 @@ ocla_status lstsq_describe(const ocla_array *a, const ocla_array *b, lstsq_probl
                          memcmp(a->shape, b->shape, (size_t)b->rank * sizeof a->shape[0]) == 0);
     *problem = (lstsq_problem){*a, vector ? ocla_expand_dims(*b, -1) : *b, vector,
                                dtype_inexact(ocla_promote(a->dtype, b->dtype))};
-    const int64_t a_rows = a->shape[a->rank - 2], b_rows = problem->b.shape[problem->b.rank - 2];
+    const int64_t a_rows = matrix_rows(a), b_rows = matrix_rows(&problem->b);
     if (a_rows != b_rows)
         return FAIL(OCLA_ERROR_SHAPE,
                     "shapes %s and %s do not align: a has %" PRId64 " rows and b has %" PRId64,
@@ -58,9 +51,9 @@ static lstsq_run run_of(const lstsq_problem *problem)
 {
     const ocla_array *a = &problem->a;
     return (lstsq_run){.results = {.batch = batch_of(a),
-                                   .rows = a->shape[a->rank - 2],
-                                   .columns = a->shape[a->rank - 1],
-                                   .sides = problem->b.shape[a->rank - 1],
+                                   .rows = matrix_rows(a),
+                                   .columns = matrix_columns(a),
+                                   .sides = matrix_columns(&problem->b),
                                    .vector = problem->vector,
                                    .dtype = problem->dtype},
                        .problem = problem};
@@ -90,7 +83,7 @@ static ocla_status reshape_or_copy(call_scope *call, ocla_array *a, ocla_shape s
 /* Gives matrices one batch axis. */
 static ocla_status flatten(call_scope *call, ocla_array *a)
 {
-    return reshape_or_copy(call, a, OCLA_SHAPE(-1, a->shape[a->rank - 2], a->shape[a->rank - 1]));
+    return reshape_or_copy(call, a, OCLA_SHAPE(-1, matrix_rows(a), matrix_columns(a)));
 }
 
 /* The longest run of systems from `first`, up to `most`, that is a slice of the batch's axes. */
@@ -181,8 +174,7 @@ static ocla_status solve_empty(call_scope *call, lstsq_run *run, const ocla_arra
         const ocla_array values = ocla_select(chunk.job.facts, 2, fact);
         TRY(map_fill(call, OCLA_REAL(facts[fact]), &values));
     }
-    ocla_shape one_row = ocla_shape_of(*b);
-    one_row.extents[b->rank - 2] = 1;
+    const ocla_shape one_row = with_matrices(b, 1, matrix_columns(b));
     const ocla_array norms = ocla_reshape(ocla_select(chunk.job.facts, 2, FACT_RESIDUAL), one_row);
     TRY(reduce_norm(call, b, 2, UINT32_C(1) << (b->rank - 2), &norms));
     TRY(chunk_read(call, &chunk));

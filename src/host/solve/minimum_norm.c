@@ -37,11 +37,6 @@ typedef struct source {
     int64_t batch, rows, columns;
 } source;
 
-static ocla_array transposed(const ocla_array *a)
-{
-    return ocla_swap_axes(*a, -1, -2);
-}
-
 /* One row of the facts or notes, as a (batch, n, 1) column. */
 static ocla_array fact(const ocla_array *table, int64_t which)
 {

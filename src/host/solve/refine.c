@@ -5,7 +5,7 @@
 #include "engines/map.h"
 #include "engines/reduce.h"
 #include "engines/triangular.h"
-#include "solve/triangulate.h"
+#include "layout/blocks.h"
 
 #include <oclinalg/views.h>
 

@@ -4,11 +4,11 @@
 #include "base/dtype.h"
 #include "engines/map.h"
 #include "engines/reduce.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 #include "layout/strides.h"
 #include "solve/lstsq.h"
 #include "solve/scaling.h"
-#include "solve/triangulate.h"
 
 #include <oclinalg/views.h>
 

@@ -4,20 +4,13 @@
 #include "engines/map.h"
 #include "engines/reduce.h"
 #include "kernels/scaling.h"
+#include "layout/blocks.h"
 #include "layout/shape.h"
 
 #include <oclinalg/views.h>
 
 #include <float.h>
 #include <math.h>
-
-/* The shape of `a`, with one row. */
-static ocla_shape one_row(const ocla_array *a)
-{
-    ocla_shape shape = ocla_shape_of(*a);
-    shape.extents[a->rank - 2] = 1;
-    return shape;
-}
 
 ocla_status scaling_find(call_scope *call, const ocla_array *a, ocla_dtype working,
                          const ocla_array *exponents)
@@ -27,7 +20,7 @@ ocla_status scaling_find(call_scope *call, const ocla_array *a, ocla_dtype worki
     const uint32_t mark = call_mark(call);
     ocla_array largest;
     TRY(call_temporary(call, dtype_real(working), ocla_shape_of(*exponents), &largest));
-    const ocla_array by_column = ocla_reshape(largest, one_row(a));
+    const ocla_array by_column = ocla_reshape(largest, with_matrices(a, 1, matrix_columns(a)));
     TRY(reduce_norm(call, a, INFINITY, UINT32_C(1) << (a->rank - 2), &by_column));
     TRY(launch_find_exponents(call, &largest, exponents));
     call_release(call, mark);
@@ -44,7 +37,7 @@ ocla_status scaling_change(call_scope *call, const ocla_array *a, const ocla_arr
     TRY(call_temporary(call, dtype_real(out->dtype), OCLA_SHAPE(out->shape[0], out->shape[2]),
                        &factors));
     TRY(launch_make_factors(call, from, to, &factors));
-    const ocla_array by_column = ocla_reshape(factors, one_row(a));
+    const ocla_array by_column = ocla_reshape(factors, with_matrices(a, 1, matrix_columns(a)));
     const ocla_array target = ocla_reshape(*out, ocla_shape_of(*a));
     TRY(map_apply(call, MAP_MULTIPLY, a, &by_column, &target));
     call_release(call, mark);

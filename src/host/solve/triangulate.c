@@ -2,15 +2,9 @@
 
 #include "base/arithmetic.h"
 #include "engines/map.h"
+#include "layout/blocks.h"
 #include "solve/householder.h"
 #include "solve/scaling.h"
-
-#include <oclinalg/views.h>
-
-ocla_array array_range(const ocla_array *a, int axis, int64_t first, int64_t end)
-{
-    return ocla_slice(*a, axis, first, end, 1);
-}
 
 scaled_rows rows_of_matrix(const ocla_array *matrix, int64_t columns)
 {

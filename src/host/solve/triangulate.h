@@ -4,9 +4,6 @@
 
 #include "kernels/lstsq.h"
 
-/* The part of an array from `first` to `end` along one axis. */
-ocla_array array_range(const ocla_array *a, int axis, int64_t first, int64_t end);
-
 /* Unscaled rows for a (systems, m, n + k) array in a working dtype. */
 scaled_rows rows_of_matrix(const ocla_array *matrix, int64_t columns);
 /* Gives the rows their exponents, from one (systems, n + k) array, or by measuring them. */
