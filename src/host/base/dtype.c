@@ -125,6 +125,11 @@ double dtype_epsilon(ocla_dtype dtype)
     return dtype_is_double(dtype) ? DBL_EPSILON : (double)FLT_EPSILON;
 }
 
+double dtype_largest(ocla_dtype dtype)
+{
+    return dtype == OCLA_F16 ? 65504 : dtype_is_double(dtype) ? DBL_MAX : FLT_MAX;
+}
+
 ocla_status scalar_check(const char *name, ocla_scalar value, ocla_dtype dtype)
 {
     if (value.imag != 0 && !dtype_is_complex(dtype))

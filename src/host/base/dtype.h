@@ -24,6 +24,8 @@ ocla_dtype dtype_widened(ocla_dtype dtype);
 ocla_dtype dtype_of_bits(int64_t bytes);
 /* The gap between 1 and the next value of a floating dtype. */
 double dtype_epsilon(ocla_dtype dtype);
+/* The greatest finite value of a floating dtype. */
+double dtype_largest(ocla_dtype dtype);
 
 static inline bool scalar_equals(ocla_scalar value, double real)
 {

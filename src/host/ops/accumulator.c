@@ -4,8 +4,8 @@
 #include "base/dtype.h"
 #include "engines/map.h"
 #include "layout/shape.h"
+#include "solve/finite.h"
 #include "solve/lstsq.h"
-#include "solve/scaling.h"
 
 #include <oclinalg/views.h>
 
@@ -145,10 +145,10 @@ static ocla_status add(call_scope *call, ocla_accumulator *accumulator, const oc
     partial_factor factor;
     TRY(cascade_factor_block(call, &accumulator->tree, a, &sides, &factor));
     /* NaN and Inf always reach the factor, which is quicker to search than the rows. */
-    const ocla_status status = scaling_check_finite(call, &factor.r, factor.r.dtype, "the factor");
+    const ocla_status status = check_finite(call, &factor.r, factor.r.dtype, "the factor");
     if (status == OCLA_ERROR_NOT_FINITE) {
-        TRY(scaling_check_finite(call, a, factor.r.dtype, "a"));
-        TRY(scaling_check_finite(call, b, factor.r.dtype, "b"));
+        TRY(check_finite(call, a, factor.r.dtype, "a"));
+        TRY(check_finite(call, b, factor.r.dtype, "b"));
     }
     TRY(status);
     return absorb(call, accumulator, &factor, a->shape[0]);

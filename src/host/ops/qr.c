@@ -6,6 +6,7 @@
 #include "engines/triangular.h"
 #include "layout/blocks.h"
 #include "layout/shape.h"
+#include "solve/finite.h"
 #include "solve/lstsq.h"
 #include "solve/scaling.h"
 
@@ -99,7 +100,7 @@ static ocla_status factor(call_scope *call, const ocla_array *a, const ocla_lsts
     const int64_t systems = count_systems(a), m = matrix_rows(a), n = matrix_columns(a);
     qr->tolerance = lstsq_tolerance(options, working);
     call->phase = OCLA_PHASE_FACTOR;
-    TRY(scaling_check_finite(call, a, working, "a"));
+    TRY(check_finite(call, a, working, "a"));
     TRY(map_clone(call, a, dtype, &qr->a));
     TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(systems, n), &qr->exponents));
     TRY(householder_create(call, working, systems, m, n, n, &qr->factors));

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "layout/blocks.h"
 #include "solve/cascade.h"
+#include "solve/finite.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
 
@@ -12,8 +13,8 @@ static ocla_status check_block(call_scope *call, const ocla_array *a, const ocla
                                bool vector, ocla_dtype working, int64_t first_row)
 {
     const ocla_array given = vector ? ocla_select(*b, -1, 0) : *b;
-    TRY(scaling_check_block(call, a, working, "a", first_row));
-    return scaling_check_block(call, &given, working, "b", first_row);
+    TRY(check_finite_block(call, a, working, "a", first_row));
+    return check_finite_block(call, &given, working, "b", first_row);
 }
 
 ocla_status run_check_finite(call_scope *call, lstsq_run *run)
@@ -30,7 +31,7 @@ ocla_status run_check_finite(call_scope *call, lstsq_run *run)
 static ocla_status check_source(call_scope *call, const row_source *source,
                                 const ocla_array *factor)
 {
-    const ocla_status status = scaling_check_finite(call, factor, factor->dtype, "the factor");
+    const ocla_status status = check_finite(call, factor, factor->dtype, "the factor");
     int64_t first_row = 0;
     for (int64_t index = 0; status == OCLA_ERROR_NOT_FINITE && index < source->blocks; index++) {
         const uint32_t mark = call_mark(call);

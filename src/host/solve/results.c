@@ -8,7 +8,6 @@
 #include "layout/shape.h"
 #include "layout/strides.h"
 #include "solve/lstsq.h"
-#include "solve/scaling.h"
 
 #include <oclinalg/views.h>
 
@@ -99,7 +98,7 @@ ocla_status results_open(call_scope *call, lstsq_results *results,
     job->settings.power_method = report || options->conditions;
     job->residuals = report || options->residual_norms || options->standard_errors;
     job->tolerance = lstsq_tolerance(options, working);
-    job->limit = fmin(largest_finite(results->dtype), largest_finite(working));
+    job->limit = fmin(dtype_largest(results->dtype), dtype_largest(working));
     if (x_is_new && x->dtype == working && results->sides > 0 && !results->shared)
         job->x = ocla_reshape(*x, shape);
     else

@@ -1,5 +1,5 @@
-/* Scaling columns by powers of two, which is exact, and finding NaN and Inf. Column j of a matrix
- * is 2^exponents[j] times column j of its scaled form. */
+/* Scaling columns by powers of two, which is exact. Column j of a matrix is 2^exponents[j] times
+ * column j of its scaled form. */
 #ifndef SOLVE_SCALING_H
 #define SOLVE_SCALING_H
 
@@ -20,17 +20,5 @@ ocla_status scaling_copy(call_scope *call, const ocla_array *a, const ocla_array
  * counts as zeros. */
 ocla_status scaling_change(call_scope *call, const ocla_array *a, const ocla_array *from,
                            const ocla_array *to, const ocla_array *out);
-
-/* OCLA_ERROR_NOT_FINITE, with the position of such an entry, if the view called `name` holds NaN or
- * Inf, or a value beyond the working dtype. Blocks. A solve calls it only after its results have
- * come out doubtful. */
-ocla_status scaling_check_finite(call_scope *call, const ocla_array *a, ocla_dtype working,
-                                 const char *name);
-/* The same for a block of a larger array, whose first axis starts at `first_row`. */
-ocla_status scaling_check_block(call_scope *call, const ocla_array *a, ocla_dtype working,
-                                const char *name, int64_t first_row);
-
-/* The greatest finite value of a floating dtype. */
-double largest_finite(ocla_dtype dtype);
 
 #endif
