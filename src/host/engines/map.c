@@ -168,6 +168,14 @@ ocla_status map_detach(call_scope *call, ocla_array *input, const ocla_array *ou
     return arrays_may_overlap(input, out) ? map_convert(call, input, input->dtype) : OCLA_OK;
 }
 
+ocla_status map_reshape(call_scope *call, ocla_array *a, ocla_shape shape)
+{
+    if (ocla_reshape(*a, shape).status != OCLA_OK)
+        TRY(map_clone(call, a, a->dtype, a));
+    *a = ocla_reshape(*a, shape);
+    return OCLA_OK;
+}
+
 static bool matches_host_layout(const ocla_array *a)
 {
     return strides_are_row_major(a) && !a->conjugate;

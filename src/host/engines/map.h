@@ -24,6 +24,9 @@ ocla_status map_convert(call_scope *call, ocla_array *a, ocla_dtype dtype);
 /* Replaces *input by such a copy if it may overlap `out`. */
 ocla_status map_detach(call_scope *call, ocla_array *input, const ocla_array *out);
 
+/* Gives *a a shape of its size: as a view if its strides allow, and otherwise as a copy. */
+ocla_status map_reshape(call_scope *call, ocla_array *a, ocla_shape shape);
+
 /* Row-major host data to and from any view. The download blocks. */
 ocla_status map_upload(call_scope *call, const void *host, const ocla_array *to);
 ocla_status map_download(call_scope *call, const ocla_array *from, void *host);

@@ -109,3 +109,11 @@ ocla_status reduce_inner(call_scope *call, const ocla_array *a, const ocla_array
 {
     return run(call, (reduce_job){.operation = REDUCE_INNER, .a = a, .b = b, .out = out}, axes);
 }
+
+ocla_status reduce_find(call_scope *call, int operation, const ocla_array *a, int64_t *index)
+{
+    ocla_array found;
+    TRY(call_temporary(call, OCLA_I64, OCLA_SHAPE_0D, &found));
+    TRY(reduce(call, operation, a, ALL_AXES, &found));
+    return map_download(call, &found, index);
+}

@@ -1,4 +1,4 @@
-/* The reduce engine, on checked arrays of any dtype and layout. It never waits for the device.
+/* The reduce engine, on checked arrays of any dtype and layout. Only reduce_find waits.
  *
  * Bit i of `axes` says that axis i of `a` is reduced. `out` has a's shape with those axes either
  * all dropped or all of extent 1, and may overlap the inputs. Values are computed in the dtype of
@@ -24,5 +24,8 @@ ocla_status reduce_norm(call_scope *call, const ocla_array *a, double p, uint32_
 /* The sum of a b, for operands of one shape. A conjugate view gives the Hermitian product. */
 ocla_status reduce_inner(call_scope *call, const ocla_array *a, const ocla_array *b, uint32_t axes,
                          const ocla_array *out);
+
+/* The flat index that REDUCE_ARGMIN, REDUCE_ARGMAX or REDUCE_IAMAX finds in all of `a`. Blocks. */
+ocla_status reduce_find(call_scope *call, int operation, const ocla_array *a, int64_t *index);
 
 #endif

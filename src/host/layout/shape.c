@@ -47,6 +47,14 @@ int64_t shape_size(int rank, const int64_t *extents)
     return size;
 }
 
+void shape_locate(int rank, const int64_t *extents, int64_t index, int64_t *position)
+{
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        position[axis] = index % extents[axis];
+        index /= extents[axis];
+    }
+}
+
 ocla_shape ocla_shape_of(ocla_array a)
 {
     ocla_shape shape = {.rank = a.rank};

@@ -16,6 +16,8 @@ shape_text shape_format(int rank, const int64_t *extents);
 ocla_status shape_check(int rank, const int64_t *extents);
 /* The number of elements in a checked shape. */
 int64_t shape_size(int rank, const int64_t *extents);
+/* The index along each axis of the element at a flat, row-major index. */
+void shape_locate(int rank, const int64_t *extents, int64_t index, int64_t *position);
 bool shape_matches(const ocla_shape *shape, const ocla_array *a);
 /* NumPy's broadcast of two shapes. */
 ocla_status shape_broadcast(const ocla_shape *a, const ocla_shape *b, ocla_shape *result);

@@ -117,10 +117,7 @@ static ocla_status match_shapes(call_scope *call, ocla_array *a, ocla_array *b)
         *b = b_as_a;
         return OCLA_OK;
     }
-    if (ocla_reshape(*a, ocla_shape_of(*b)).status != OCLA_OK)
-        TRY(map_clone(call, a, a->dtype, a));
-    *a = ocla_reshape(*a, ocla_shape_of(*b));
-    return OCLA_OK;
+    return map_reshape(call, a, ocla_shape_of(*b));
 }
 
 static ocla_status vdot(call_scope *call, ocla_array a, ocla_array b, ocla_array *out)

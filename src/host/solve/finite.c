@@ -13,11 +13,9 @@
 static ocla_status read_entry(call_scope *call, ocla_array a, int64_t index, int64_t *position,
                               double *value)
 {
-    for (int axis = a.rank - 1; axis >= 0; axis--) {
-        position[axis] = index % a.shape[axis];
-        index /= a.shape[axis];
+    shape_locate(a.rank, a.shape, index, position);
+    for (int axis = a.rank - 1; axis >= 0; axis--)
         a = ocla_select(a, axis, position[axis]);
-    }
     if (a.dtype == OCLA_F64)
         return map_download(call, &a, value);
     float single = 0;
@@ -31,12 +29,9 @@ static ocla_status read_entry(call_scope *call, ocla_array a, int64_t index, int
 static ocla_status check_parts(call_scope *call, const ocla_array *parts, ocla_dtype working,
                                const char *name, int64_t first_row)
 {
-    ocla_array found;
     int64_t index = 0, position[OCLA_MAX_RANK] = {0};
     double value = 0;
-    TRY(call_temporary(call, OCLA_I64, OCLA_SHAPE_0D, &found));
-    TRY(reduce(call, REDUCE_IAMAX, parts, ALL_AXES, &found));
-    TRY(map_download(call, &found, &index));
+    TRY(reduce_find(call, REDUCE_IAMAX, parts, &index));
     TRY(read_entry(call, *parts, index, position, &value));
     if (fabs(value) <= dtype_largest(working))
         return OCLA_OK;

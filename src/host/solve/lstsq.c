@@ -72,18 +72,10 @@ static ocla_status stand_in(call_scope *call, ocla_array *a)
     return OCLA_OK;
 }
 
-static ocla_status reshape_or_copy(call_scope *call, ocla_array *a, ocla_shape shape)
-{
-    if (ocla_reshape(*a, shape).status != OCLA_OK)
-        TRY(map_clone(call, a, a->dtype, a));
-    *a = ocla_reshape(*a, shape);
-    return OCLA_OK;
-}
-
 /* Gives matrices one batch axis. */
 static ocla_status flatten(call_scope *call, ocla_array *a)
 {
-    return reshape_or_copy(call, a, OCLA_SHAPE(-1, matrix_rows(a), matrix_columns(a)));
+    return map_reshape(call, a, OCLA_SHAPE(-1, matrix_rows(a), matrix_columns(a)));
 }
 
 /* The longest run of systems from `first`, up to `most`, that is a slice of the batch's axes. */
@@ -125,7 +117,7 @@ static ocla_status join_sides(call_scope *call, ocla_array *a, ocla_array *b)
     while (a->rank > 2)
         *a = ocla_select(*a, 0, 0);
     *b = ocla_permute(*b, &rows_first);
-    return reshape_or_copy(call, b, OCLA_SHAPE(a->shape[0], -1));
+    return map_reshape(call, b, OCLA_SHAPE(a->shape[0], -1));
 }
 
 static ocla_status solve_batch(call_scope *call, lstsq_run *run, ocla_array a, ocla_array b)

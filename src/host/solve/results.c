@@ -170,16 +170,10 @@ static ocla_status name_worst(call_scope *call, const lstsq_results *results,
     if (results->batch.rank == 0)
         return OCLA_OK;
     const ocla_array values = ocla_select(chunk->job.facts, 2, fact);
-    ocla_array found;
     int64_t index = 0, position[OCLA_MAX_RANK];
-    TRY(call_temporary(call, OCLA_I64, OCLA_SHAPE_0D, &found));
-    TRY(reduce(call, REDUCE_ARGMAX, &values, ALL_AXES, &found));
-    TRY(map_download(call, &found, &index));
+    TRY(reduce_find(call, REDUCE_ARGMAX, &values, &index));
     index = chunk->first + index / max64(results->sides, 1);
-    for (int axis = results->batch.rank - 1; axis >= 0; axis--) {
-        position[axis] = index % results->batch.extents[axis];
-        index /= results->batch.extents[axis];
-    }
+    shape_locate(results->batch.rank, results->batch.extents, index, position);
     snprintf(name->text, sizeof name->text, " in system %s",
              shape_format(results->batch.rank, position).text);
     return OCLA_OK;

@@ -53,10 +53,7 @@ static ocla_status read_integer(call_scope *call, const ocla_array *vector, int6
 static ocla_status worst_mark(call_scope *call, const ocla_array *marks, int64_t *mark,
                               int64_t *position)
 {
-    ocla_array found;
-    TRY(call_temporary(call, OCLA_I64, OCLA_SHAPE_0D, &found));
-    TRY(reduce(call, REDUCE_ARGMAX, marks, ALL_AXES, &found));
-    TRY(map_download(call, &found, position));
+    TRY(reduce_find(call, REDUCE_ARGMAX, marks, position));
     return read_integer(call, marks, *position, mark);
 }
 
