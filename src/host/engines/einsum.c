@@ -1,6 +1,5 @@
 #include "engines/einsum.h"
 
-#include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/contract.h"
 #include "engines/map.h"

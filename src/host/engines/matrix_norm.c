@@ -1,6 +1,5 @@
 #include "engines/matrix_norm.h"
 
-#include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/contract.h"
 #include "engines/map.h"

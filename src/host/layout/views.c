@@ -1,7 +1,6 @@
 #include <oclinalg/views.h>
 
 #include "base/arithmetic.h"
-#include "base/dtype.h"
 #include "base/error.h"
 #include "layout/shape.h"
 #include "layout/strides.h"

@@ -1,6 +1,5 @@
 #include <oclinalg/qr.h>
 
-#include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/map.h"
 #include "engines/triangular.h"

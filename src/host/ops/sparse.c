@@ -9,8 +9,6 @@
 #include "solve/lstsq.h"
 #include "solve/sparse.h"
 
-#include <oclinalg/views.h>
-
 ocla_matrix ocla_dense(ocla_array a)
 {
     return (ocla_matrix){.format = OCLA_MATRIX_DENSE, .values = a};

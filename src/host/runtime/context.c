@@ -1,7 +1,6 @@
 #include "runtime/context.h"
 
 #include "base/arithmetic.h"
-#include "runtime/call.h"
 #include "runtime/devices.h"
 #include "runtime/options.h"
 #include "runtime/probe.h"
