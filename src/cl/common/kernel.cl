@@ -1,4 +1,4 @@
-/* What every kernel starts from. The launch helper defines GROUP_SIZE, CPU_KERNELS, VECTOR_BYTES,
+/* What every kernel starts from. runtime/programs.c defines GROUP_SIZE, CPU_KERNELS, VECTOR_BYTES,
  * USES_F64 (some dtype of the kernel is f64 or c128), SOFT_F64, and LLVMPIPE on that device. */
 #ifndef COMMON_KERNEL_CL
 #define COMMON_KERNEL_CL
@@ -11,6 +11,9 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
 
 /* A loop to `count`, which is at most the constant `most`. A GPU unrolls it, to keep what it
  * indexes in registers. */

@@ -115,7 +115,6 @@ INLINE real r_hypot(real x, real y) { return REAL_FUNCTION(hypot)(x, y); }
 INLINE real r_exp(real x) { return REAL_FUNCTION(exp)(x); }
 INLINE real r_log(real x) { return REAL_FUNCTION(log)(x); }
 INLINE real r_log1p(real x) { return REAL_FUNCTION(log1p)(x); }
-INLINE real r_pow(real x, real y) { return REAL_FUNCTION(pow)(x, y); }
 INLINE real r_sin(real x) { return REAL_FUNCTION(sin)(x); }
 INLINE real r_cos(real x) { return REAL_FUNCTION(cos)(x); }
 INLINE real r_atan2(real y, real x) { return REAL_FUNCTION(atan2)(y, x); }

@@ -51,7 +51,6 @@ INLINE scalar s_neg(scalar x) { return s_make(r_neg(s_real(x)), r_neg(s_imag(x))
 INLINE scalar s_conj(scalar x) { return s_make(s_real(x), r_neg(s_imag(x))); }
 INLINE scalar s_conj_if(bool conjugate, scalar x) { return IS_COMPLEX && conjugate ? s_conj(x) : x; }
 INLINE bool s_is_zero(scalar x) { return r_is_zero(s_real(x)) && r_is_zero(s_imag(x)); }
-INLINE bool s_is_nan(scalar x) { return r_is_nan(s_real(x)) || r_is_nan(s_imag(x)); }
 /* factor x, in which a real factor never meets the other part: 1 (Inf + 0i) holds no NaN. */
 INLINE scalar s_times(scalar factor, scalar x) { return r_is_zero(s_imag(factor)) ? s_scale(x, s_real(factor)) : s_mul(factor, x); }
 

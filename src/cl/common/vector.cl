@@ -5,9 +5,6 @@
 
 #include "common/scalar.cl"
 
-#define JOIN_TOKENS(a, b) a##b
-#define JOIN(a, b) JOIN_TOKENS(a, b)
-
 #if defined LANES /* the launcher chose */
 #elif IS_COMPLEX || IS_INTEGER || !IS_BUILT_IN
 #define LANES 1

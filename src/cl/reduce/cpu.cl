@@ -46,9 +46,9 @@ INLINE values gather(const int dtype, operand from, long at, long stride, int co
 INLINE values load_vector(const int dtype, operand from, long at)
 {
 #if WIDTH > 1
-#define LOAD(load, type)                                                                       \
-    make_values(PASTE(convert_, REALS)(                                                        \
-                    PASTE(load, WIDTH)(0, (global const type *)from.base + from.offset + at)), \
+#define LOAD(load, type)                                                                      \
+    make_values(JOIN(convert_, REALS)(                                                        \
+                    JOIN(load, WIDTH)(0, (global const type *)from.base + from.offset + at)), \
                 W(0))
     if (dtype == DTYPE) {
         global const unaligned_reals *x =

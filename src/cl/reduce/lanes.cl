@@ -6,9 +6,6 @@
 
 #include "common/storage.cl"
 
-#define PASTE_TOKENS(a, b) a##b
-#define PASTE(a, b) PASTE_TOKENS(a, b)
-
 /* clang-format off */
 #if REAL_BYTES == 8
 #define WORD long
@@ -51,18 +48,18 @@ typedef bool mask;
 
 #else
 #if IS_DOUBLE
-#define REALS PASTE(double, WIDTH)
+#define REALS JOIN(double, WIDTH)
 #elif !IS_INTEGER
-#define REALS PASTE(float, WIDTH)
+#define REALS JOIN(float, WIDTH)
 #elif DTYPE == I32 || DTYPE == I64
-#define REALS PASTE(WORD, WIDTH)
+#define REALS JOIN(WORD, WIDTH)
 #else
-#define REALS PASTE(PASTE(u, WORD), WIDTH)
+#define REALS JOIN(JOIN(u, WORD), WIDTH)
 #endif
 typedef REALS reals;
 typedef reals unaligned_reals __attribute__((aligned(REAL_BYTES)));
-typedef PASTE(WORD, WIDTH) words;
-typedef PASTE(long, WIDTH) longs;
+typedef JOIN(WORD, WIDTH) words;
+typedef JOIN(long, WIDTH) longs;
 typedef words mask;
 INLINE reals w_add(reals x, reals y) { return x + y; }
 INLINE reals w_sub(reals x, reals y) { return x - y; }
@@ -79,11 +76,11 @@ INLINE mask w_is_nan(reals x) { return !w_equal(x, x); }
 #define w_truncate w_words
 #define w_any any
 #define w_splat(x) ((reals)(x))
-#define w_from_words PASTE(convert_, REALS)
-#define w_longs PASTE(convert_long, WIDTH)
-#define w_words PASTE(convert_, PASTE(WORD, WIDTH))
-#define w_bits PASTE(as_, PASTE(WORD, WIDTH))
-#define w_from_bits PASTE(as_, REALS)
+#define w_from_words JOIN(convert_, REALS)
+#define w_longs JOIN(convert_long, WIDTH)
+#define w_words JOIN(convert_, JOIN(WORD, WIDTH))
+#define w_bits JOIN(as_, JOIN(WORD, WIDTH))
+#define w_from_bits JOIN(as_, REALS)
 #if IS_INTEGER
 INLINE reals w_abs(reals x) { return w_from_bits(abs(x)); }
 #else
