@@ -62,25 +62,6 @@ INLINE vec v_last(vec x, int count)
 #endif
 }
 
-/* Swaps the rows and lanes of a square, in registers. */
-INLINE void v_transpose(vec rows[LANES])
-{
-#if LANES > 1
-    UNROLL
-    for (int span = 1; span < LANES; span *= 2) {
-        vec dealt[LANES];
-        UNROLL
-        for (int i = 0; i < LANES / 2; i++) {
-            dealt[i] = (vec)(rows[2 * i].even, rows[2 * i + 1].even);
-            dealt[i + LANES / 2] = (vec)(rows[2 * i].odd, rows[2 * i + 1].odd);
-        }
-        UNROLL
-        for (int i = 0; i < LANES; i++)
-            rows[i] = dealt[i];
-    }
-#endif
-}
-
 /* The sum of the lanes, pairwise. */
 INLINE scalar v_total(vec x)
 {

@@ -1,6 +1,7 @@
 /* The CPU product. One work-item takes a tile of `tile_m` rows and up to TILE_N columns. For each
  * TILE_K terms it packs a panel of B, which stays in the second-level cache, and then blocks of A,
  * and sums ITEM_M rows by ITEM_N vectors in registers. */
+#include "common/deal.cl"
 #include "product/segments.cl"
 
 #define STRIP (ITEM_N * LANES)
@@ -38,18 +39,20 @@ static void pack_panel(const product_shape *shape, global const void *b, long or
             column[lane] = origin + columns->at[0][min(n + lane, columns->count - 1)];
         local scalar *to = panel + n / STRIP * depth * STRIP + n % STRIP;
         for (int k = 0; k < depth; k++) {
-            if (LANES > 1 && terms->run[1][k] >= LANES) {
+#if LANES > 1
+            if (terms->run[1][k] >= LANES) {
                 vec square[LANES];
                 UNROLL
                 for (int lane = 0; lane < LANES; lane++)
                     square[lane] = load_run(shape, OPERAND_B, b, column[lane] + terms->at[1][k]);
-                v_transpose(square);
+                DEAL_LANES(vec, square, LANES)
                 UNROLL
                 for (int step = 0; step < LANES; step++)
                     VEC_AT(local, to + (k + step) * STRIP) = square[step];
                 k += LANES - 1;
                 continue;
             }
+#endif
             vec_lanes run;
             UNROLL
             for (int lane = 0; lane < LANES; lane++)

@@ -1,6 +1,9 @@
 /* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
  * slots which share cache lines are read together. */
+#include "common/deal.cl"
 #include "common/prefetch.cl"
+
+#define BYTES_AHEAD 8192
 
 INLINE values conjugate_if(bool conjugate, values z)
 {
@@ -93,7 +96,7 @@ INLINE values load_lanes(const int dtype, const reduce_pass *pass, const operand
 INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
                              values *block)
 {
-    enum { BYTES_AHEAD = 8192, BYTES = DTYPE_BYTES(A_DTYPE) };
+    enum { BYTES = DTYPE_BYTES(A_DTYPE) };
     if (pass->lane_axis < 0)
         prefetch_row(operands[REDUCE_A].base,
                      operands[REDUCE_A].offset + at_a + BYTES_AHEAD / BYTES, BLOCK * WIDTH, BYTES);
@@ -109,6 +112,30 @@ INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, l
         at_b += pass->run_stride[REDUCE_B] * pass->spread;
     }
 }
+
+#define LOADS_ROWS (WIDTH > 1 && !IS_COMPLEX && A_DTYPE == DTYPE && OPERATION != REDUCE_INNER)
+#if LOADS_ROWS
+/* A block of short rows, one to a lane. Elements past a row's end are read and dropped. */
+INLINE void load_row_block(const reduce_pass *pass, operand from, long at, long left, values *block)
+{
+    typedef real row __attribute__((ext_vector_type(BLOCK), aligned(REAL_BYTES)));
+    union {
+        row rows[WIDTH];
+        reals columns[BLOCK];
+    } loaded;
+    global const real *first = (global const real *)from.base + from.offset + at;
+    const long pitch = pass->lane_stride[REDUCE_A], done = pass->run_extent - left;
+    /* Between them, the blocks of these rows ask for all of some later rows. */
+    prefetch_row(first, BYTES_AHEAD / REAL_BYTES + WIDTH * pitch + (WIDTH - 1) * done, BLOCK * WIDTH, REAL_BYTES);
+    UNROLL
+    for (int i = 0; i < WIDTH; i++)
+        loaded.rows[i] = *(global const row *)(first + i * pitch);
+    DEAL_LANES(reals, loaded.columns, BLOCK)
+    UNROLL
+    for (int j = 0; j < BLOCK; j++)
+        block[j] = j < left ? make_values(loaded.columns[j], W(0)) : PADDING;
+}
+#endif
 
 INLINE void load_any_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
                            long left, values *block)
@@ -145,6 +172,11 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
     values block[BLOCK];
     if (plain && left >= BLOCK * pass->spread)
         load_plain_block(pass, operands, at_a, at_b, block);
+#if LOADS_ROWS
+    else if (pass->lane_axis >= 0 && pass->run_stride[REDUCE_A] == 1 &&
+             operands[REDUCE_A].offset + at_a + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]) + BLOCK <= pass->span_end[REDUCE_A])
+        load_row_block(pass, operands[REDUCE_A], at_a, left, block);
+#endif
     else
         load_any_block(pass, operands, at_a, at_b, left, block);
     const block_indices indices = {task.at[REDUCE_B] + lane_numbers() * pass->lane_stride[REDUCE_B],

@@ -12,7 +12,7 @@ enum {
     GPU_MOST_TASKS = 128,
 
     CPU_GROUP_ELEMENTS = 1 << 16, /* the work that repays starting a group */
-    CPU_LONG_ROW = 8,             /* the vectors in a row that repay merging its lanes */
+    CPU_LONG_ROW = 32,            /* the vectors in a row that repay merging its lanes */
 
     GPU_LARGE = 1 << 18, /* fewer elements than this do not repay compiling a kernel to suit them */
     GPU_BLOCK_BYTES = 64, /* enough loads in flight to hide their latency */
