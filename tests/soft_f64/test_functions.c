@@ -4,11 +4,11 @@
 #include <float.h>
 #include <math.h>
 
-enum { EXP, LOG, LOG1P, SIN, COS, ATAN2, HYPOT, POW, FUNCTIONS };
+enum { EXP, LOG, LOG1P, SIN, COS, ATAN2, HYPOT, FUNCTIONS };
 
 static const char *const expressions[FUNCTIONS] = {
-    "f64_exp(x).bits", "f64_log(x).bits",      "f64_log1p(x).bits",    "f64_sin(x).bits",
-    "f64_cos(x).bits", "f64_atan2(x, y).bits", "f64_hypot(x, y).bits", "f64_pow(x, y).bits"};
+    "f64_exp(x).bits", "f64_log(x).bits",      "f64_log1p(x).bits",   "f64_sin(x).bits",
+    "f64_cos(x).bits", "f64_atan2(x, y).bits", "f64_hypot(x, y).bits"};
 
 static long double reference(int function, long double x, long double y)
 {
@@ -19,9 +19,7 @@ static long double reference(int function, long double x, long double y)
     case SIN: return sinl(x);
     case COS: return cosl(x);
     case ATAN2: return atan2l(x, y);
-    case HYPOT: return hypotl(x, y);
-    /* glibc's powl gets (-Inf)^(-2^63) wrong. */
-    default: return isinf(x) || x == 0 ? pow((double)x, (double)y) : powl(x, y);
+    default: return hypotl(x, y);
     }
 }
 
@@ -36,31 +34,18 @@ static long double ulps(double got, long double exact)
     return ldexpl(fabsl(fminl(fabs(got), 0x1p1024L) - size), 52 - ilogbl(fmaxl(size, DBL_MIN)));
 }
 
-/* pow magnifies the error of its logarithm by log |result|. */
-static long double allowed_ulps(int function, long double exact)
-{
-    const bool magnified = function == POW && isfinite(exact) && exact != 0;
-    return 0.52L + (magnified ? fminl(fabsl(logl(fabsl(exact))), 750) / 200 : 0);
-}
-
 Test(soft_f64, elementary_functions_are_within_their_bounds)
 {
     if (LDBL_MANT_DIG < 64)
         cr_skip_test("the host's long double is too narrow to be the reference");
     const operand_list list = make_operands(2, 200000);
-    /* Random pairs mostly overflow pow: aim some across its range. */
-    for (int64_t i = list.count - list.count / 8; i < list.count; i++) {
-        operands *in = &list.items[i];
-        in->x.value = fabs(in->x.value);
-        in->y.value = 740 * random_signed() / log(in->x.value);
-    }
     const word *got = evaluate(expressions, FUNCTIONS, list);
     for (int64_t i = 0; i < list.count; i++) {
         const double x = list.items[i].x.value, y = list.items[i].y.value;
         for (int function = 0; function < FUNCTIONS; function++) {
             const long double exact = reference(function, x, y);
             const double value = got[i * FUNCTIONS + function].value;
-            if (!(ulps(value, exact) <= allowed_ulps(function, exact)))
+            if (!(ulps(value, exact) <= 0.52L))
                 cr_assert_fail("%s with x = %a, y = %a gave %a, which is %Lg ulp from %La",
                                expressions[function], x, y, value, ulps(value, exact), exact);
         }

@@ -46,7 +46,6 @@ typedef double2 c128;
 #define f64_exp exp
 #define f64_log log
 #define f64_log1p log1p
-#define f64_pow pow
 #define f64_sin sin
 #define f64_cos cos
 #define f64_atan2 atan2

@@ -12,7 +12,8 @@ enum {
     GPU_MOST_TASKS = 128,
 
     CPU_GROUP_ELEMENTS = 1 << 16, /* the work that repays starting a group */
-    CPU_LONG_ROW = 32,            /* the vectors in a row that repay merging its lanes */
+    CPU_LONG_ROW = 8,             /* the vectors in a row that repay merging its lanes */
+    CPU_DEALT_ROW = 32,           /* the same, where shorter rows are transposed in registers */
 
     GPU_LARGE = 1 << 18, /* fewer elements than this do not repay compiling a kernel to suit them */
     GPU_BLOCK_BYTES = 64, /* enough loads in flight to hide their latency */
@@ -106,6 +107,9 @@ reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *
         form.width = traits->vector_bytes / (int)dtype_bytes(dtype_real(working));
     else if (walk_size(&loops->reduced) * walk_size(&loops->kept) >= GPU_LARGE)
         form = fit_form(loops, dtype_bytes(a), a == b);
+    const bool dealt = loops->single && a == working && !dtype_is_complex(a) &&
+                       loops->reduced.count > 0 && loops->reduced.axes[0].stride[REDUCE_A] == 1;
+    form.long_row = (dealt ? CPU_DEALT_ROW : CPU_LONG_ROW) * form.width;
     return form;
 }
 
@@ -163,9 +167,9 @@ static void plan_on_cpu(const device_traits *traits, reduce_form form, reduce_lo
 {
     const bool interleaved = outputs_interleave(loops);
     const int lane_axis = walk_find_long(&loops->kept, form.width);
-    int place = walk_find_long(&loops->reduced, CPU_LONG_ROW * form.width);
+    int place = walk_find_long(&loops->reduced, form.long_row);
     const bool long_rows =
-        loops->reduced.count > 0 && loops->reduced.axes[place].extent >= CPU_LONG_ROW * form.width;
+        loops->reduced.count > 0 && loops->reduced.axes[place].extent >= form.long_row;
     const bool across = loops->kept.count > 0 && loops->kept.axes[lane_axis].extent >= form.width &&
                         (!long_rows || (interleaved && lane_axis == 0));
     if (across)

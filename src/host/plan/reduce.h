@@ -15,10 +15,11 @@ typedef struct reduce_loops {
 
 /* How a kernel takes its elements. */
 typedef struct reduce_form {
-    int width; /* lanes */
-    int block; /* elements that a lane absorbs at once */
-    int chunk; /* neighbours that a GPU's work-item loads at once */
-    int rows;  /* the outputs of a GPU's work-item if each is a single block, or else 0 */
+    int width;    /* lanes */
+    int block;    /* elements that a lane absorbs at once */
+    int chunk;    /* neighbours that a GPU's work-item loads at once */
+    int rows;     /* the outputs of a GPU's work-item if each is a single block, or else 0 */
+    int long_row; /* on a CPU, the least length of a row that is better read alone */
 } reduce_form;
 
 /* `b` is NULL for one input. `out` has a's rank. With `indexed`, operand B counts the index. */

@@ -1,4 +1,4 @@
-/* exp, log, log1p and pow in software f64, with C's special cases. */
+/* exp, log and log1p in software f64, with C's special cases. */
 #ifndef COMMON_SOFT_EXPONENTIAL_CL
 #define COMMON_SOFT_EXPONENTIAL_CL
 
@@ -83,25 +83,6 @@ SOFT_FUNCTION f64 f64_log1p(f64 x)
     const soft_parts f = soft_unpack(x), sum = soft_plus(soft_make(0, SOFT_TOP, 0), f);
     const int n = soft_nearest_exponent(sum);
     return soft_round(soft_reduced_logarithm(n, n == 0 ? f : soft_excess(sum)));
-}
-
-/* The error of log |x| grows with the result's exponent, to a few ulp at the ends of the range. */
-SOFT_FUNCTION f64 f64_pow(f64 x, f64 y)
-{
-    if (soft_is_zero(y) || x.bits == SOFT_ONE)
-        return f64_from_bits(SOFT_ONE);
-    const soft_parts power = soft_unpack(y);
-    /* The bits of y from the units' place down. */
-    const ulong units = power.exponent > 63 ? 0 : power.digits << max(power.exponent, 0);
-    const bool whole = power.exponent >= 0 && units << 1 == 0;
-    const bool extreme = soft_is_zero(x) || soft_is_infinite(x);
-    if (!soft_ordered(x, y) || (soft_negative(x) && !whole && !extreme))
-        return f64_from_bits(SOFT_NAN);
-    const uint negative = soft_negative(x) && whole && units != 0;
-    if (extreme)
-        return soft_signed(negative, soft_is_zero(x) == (power.negative != 0) ? SOFT_INFINITY : 0);
-    const soft_parts t = soft_times(power, soft_logarithm(soft_unpack(x)));
-    return soft_signed(negative, soft_round(soft_exponential(t)).bits);
 }
 
 #endif
