@@ -120,12 +120,12 @@ Test(properties, norms_of_any_power)
 Test(properties, long_rows_short_rows_and_middle_axes)
 {
     static const reduction list[] = {
-        {SUM, OCLA_C128, 0}, {ARGMIN, OCLA_I16, 0}, {NORM, OCLA_F32, 2}};
+        {SUM, OCLA_C128, 0}, {ARGMIN, OCLA_I16, 0}, {ARGMAX, OCLA_F64, 0}, {NORM, OCLA_F32, 2}};
     const int64_t n = test_is_small() ? 1500 : 50001;
     const ocla_shape shapes[] = {OCLA_SHAPE(1, 6 * n, 1),  OCLA_SHAPE(2, 3 * n, 1),
                                  OCLA_SHAPE(2 * n, 4, 1),  OCLA_SHAPE(1, 2 * n, 3),
                                  OCLA_SHAPE(2, n / 8, 37), OCLA_SHAPE(n / 8, 64, 1),
-                                 OCLA_SHAPE(n / 2, 3, 5)};
+                                 OCLA_SHAPE(n / 2, 3, 5),  OCLA_SHAPE(n / 32, 101, 1)};
     for (int i = 0; i < COUNT_OF(list); i++)
         for (int k = 0; k < COUNT_OF(shapes); k++)
             reduction_check(list[i], draw_values(list[i], shapes[k]), OCLA_AXES(1));
