@@ -173,3 +173,21 @@ Test(cases, f32_beyond_2_to_the_31_elements_stays_off_clblast)
     test_use_route(ON_CLBLAST);
     check_far_positions(OCLA_F32);
 }
+
+/* The expected dtypes are numpy.result_type's. */
+Test(cases, einsum_promotes_alike_in_any_order)
+{
+    static const ocla_dtype cases[][4] = {{OCLA_I8, OCLA_U8, OCLA_F16, OCLA_F16},
+                                          {OCLA_I16, OCLA_U16, OCLA_F32, OCLA_F32},
+                                          {OCLA_I8, OCLA_U16, OCLA_C64, OCLA_C64},
+                                          {OCLA_I8, OCLA_U8, OCLA_U16, OCLA_I32}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        for (int turn = 0; turn < 3; turn++) {
+            ocla_array operands[3], product = {0};
+            for (int j = 0; j < 3; j++)
+                operands[j] = test_iota(cases[i][(j + turn) % 3], OCLA_SHAPE(0));
+            REQUIRE_OK(ocla_einsum("i,i,i->i", 3, operands, &product));
+            cr_assert_eq(product.dtype, cases[i][3], "case %zu, turn %d", i, turn);
+        }
+    }
+}

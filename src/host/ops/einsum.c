@@ -2,22 +2,32 @@
 #include <oclinalg/einsum.h>
 #include <oclinalg/products.h>
 
+#include "base/dtype.h"
 #include "engines/einsum.h"
 #include "ops/operands.h"
 
 #include <stdio.h>
 
+/* Promotion is not associative: i8 and u8 make i16, which f16 cannot hold, though it holds each.
+ * NumPy's answer comes of starting from a floating operand, if there is one. */
+static ocla_dtype common_dtype(int count, const ocla_array *operands)
+{
+    ocla_dtype dtype = operands[0].dtype;
+    for (int i = 1; i < count && dtype_is_integer(dtype); i++)
+        dtype = operands[i].dtype;
+    for (int i = 0; i < count; i++)
+        dtype = ocla_promote(dtype, operands[i].dtype);
+    return dtype;
+}
+
 static ocla_status sum_operands(call_scope *call, const char *subscripts, int count,
                                 const ocla_array *operands, ocla_array *out)
 {
-    ocla_dtype dtype = operands[0].dtype;
-    for (int i = 1; i < count; i++) {
+    for (int i = 1; i < count; i++)
         TRY(call_input(call, &operands[i]));
-        dtype = ocla_promote(dtype, operands[i].dtype);
-    }
     einsum_spec spec;
     TRY(einsum_parse(subscripts, count, operands, &spec));
-    TRY(call_output(call, out, dtype, einsum_shape(&spec, &spec.output)));
+    TRY(call_output(call, out, common_dtype(count, operands), einsum_shape(&spec, &spec.output)));
     return einsum(call, &spec, OCLA_REAL(1), operands, OCLA_REAL(0), out);
 }
 
