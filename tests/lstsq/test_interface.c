@@ -175,6 +175,27 @@ Test(interface, bad_arguments_are_named)
     cr_assert_null(x.context);
 }
 
+Test(interface, outputs_may_interleave_but_not_overlap)
+{
+    const ocla_array a = TEST_ARRAY(OCLA_F64, OCLA_SHAPE(3, 2), 1, 0, 0, 1, 0, 0);
+    const ocla_array b = TEST_ARRAY(OCLA_F64, OCLA_SHAPE(3), 5, 6, 2);
+    ocla_array x = {0};
+    REQUIRE_ERROR(ocla_lstsq(a, b, &(ocla_lstsq_options){.standard_errors = &x}, &x, NULL),
+                  OCLA_ERROR_ARGUMENT, "the outputs x and standard_errors overlap");
+    cr_assert_null(x.context);
+
+    const ocla_array table = test_iota(OCLA_F64, OCLA_SHAPE(2, 2));
+    ocla_array errors = ocla_select(table, 1, 1), corner = ocla_select(errors, 0, 1);
+    x = ocla_select(table, 1, 0);
+    ocla_lstsq_options options = {.standard_errors = &errors, .residual_norms = &corner};
+    REQUIRE_ERROR(ocla_lstsq(a, b, &options, &x, NULL), OCLA_ERROR_ARGUMENT,
+                  "residual_norms and standard_errors overlap");
+    REQUIRE_VALUES(table, OCLA_SHAPE(2, 2), 0, 1, 2, 3);
+    options.residual_norms = NULL;
+    REQUIRE_OK(ocla_lstsq(a, b, &options, &x, NULL));
+    REQUIRE_VALUES(table, OCLA_SHAPE(2, 2), 5, 2, 6, 2);
+}
+
 Test(interface, nan_and_inf_are_refused_with_their_position)
 {
     static const int64_t cases[][2] = {{12, 4}, {4, 7}, {2500, 3}, {160, 137}};

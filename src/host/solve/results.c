@@ -61,6 +61,22 @@ static ocla_status optional_output(call_scope *call, ocla_array *out, ocla_dtype
     return out ? call_output(call, out, dtype, shape) : OCLA_OK;
 }
 
+/* One output would overwrite the other. */
+static ocla_status check_outputs_apart(const lstsq_results *results)
+{
+    const ocla_lstsq_options *options = &results->options;
+    const ocla_array *const outputs[] = {results->x, options->ranks, options->conditions,
+                                         options->residual_norms, options->standard_errors};
+    static const char *const names[] = {"x", "ranks", "conditions", "residual_norms",
+                                        "standard_errors"};
+    for (int i = 0; i < COUNT_OF(outputs); i++)
+        for (int j = 0; j < i; j++)
+            if (outputs[i] && outputs[j] && arrays_may_overlap(outputs[i], outputs[j]))
+                return FAIL(OCLA_ERROR_ARGUMENT, "the outputs %s and %s overlap", names[j],
+                            names[i]);
+    return OCLA_OK;
+}
+
 static ocla_status open_outputs(call_scope *call, const lstsq_results *results)
 {
     const ocla_lstsq_options *options = &results->options;
@@ -87,6 +103,7 @@ ocla_status results_open(call_scope *call, lstsq_results *results,
         return FAIL(OCLA_ERROR_SHAPE, "a has %" PRId64 " columns, and the limit is %d",
                     results->columns, INT32_MAX - 1);
     TRY(open_outputs(call, results));
+    TRY(check_outputs_apart(results));
 
     const ocla_dtype working = call_working_dtype(call, results->dtype);
     const int64_t systems = results->shared ? 1 : batch_size(results);
