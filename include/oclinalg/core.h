@@ -79,7 +79,7 @@ typedef struct ocla_axes {
 } ocla_axes;
 
 /* A factor or fill value, made by OCLA_REAL(x) or OCLA_COMPLEX(x, y). A call on real data refuses
- * an imaginary part, and one on integers refuses a fraction. */
+ * an imaginary part, and one on integers refuses a fraction, or a fill value out of range. */
 typedef struct ocla_scalar {
     double real, imag;
 } ocla_scalar;

@@ -213,3 +213,27 @@ Test(fill, refuses_a_value_that_the_dtype_cannot_mean)
                   OCLA_ERROR_DTYPE, "ocla_full: the value is complex");
     cr_assert_null(made.context);
 }
+
+Test(fill, takes_the_whole_range_of_an_integer_and_no_more)
+{
+    static const struct {
+        ocla_dtype dtype;
+        double ends[2], beyond[2];
+    } cases[] = {{OCLA_I8, {-128, 127}, {-129, 128}},
+                 {OCLA_U16, {0, 65535}, {-1, 65536}},
+                 {OCLA_I64, {-0x1p63, 0x1p63 - 1024}, {-0x1p63 - 2048, 0x1p63}},
+                 {OCLA_U64, {0, 0x1p64 - 2048}, {-1, 0x1p64}}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        for (int end = 0; end < 2; end++) {
+            const ocla_dtype dtype = cases[i].dtype;
+            const ocla_scalar beyond = OCLA_REAL(cases[i].beyond[end]);
+            ocla_array a = {0};
+            REQUIRE_ERROR(ocla_full(test_context(), dtype, OCLA_SHAPE(1), beyond, &a),
+                          OCLA_ERROR_DTYPE, ocla_dtype_name(dtype));
+            REQUIRE_OK(
+                ocla_full(test_context(), dtype, OCLA_SHAPE(1), OCLA_REAL(cases[i].ends[end]), &a));
+            REQUIRE_ERROR(ocla_fill(a, beyond), OCLA_ERROR_DTYPE, ocla_dtype_name(dtype));
+            REQUIRE_VALUES(a, OCLA_SHAPE(1), cases[i].ends[end]);
+        }
+    }
+}

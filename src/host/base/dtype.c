@@ -143,6 +143,19 @@ ocla_status scalar_check(const char *name, ocla_scalar value, ocla_dtype dtype)
     return OCLA_OK;
 }
 
+ocla_status scalar_check_element(ocla_scalar value, ocla_dtype dtype)
+{
+    TRY(scalar_check("the value", value, dtype));
+    if (!dtype_is_integer(dtype))
+        return OCLA_OK;
+    const double values = ldexp(1, 8 * (int)dtype_bytes(dtype));
+    const double least = dtype_is_unsigned(dtype) ? 0 : -values / 2;
+    if (value.real < least || value.real >= least + values)
+        return FAIL(OCLA_ERROR_DTYPE, "the value is %.0f, which %s cannot hold", value.real,
+                    ocla_dtype_name(dtype));
+    return OCLA_OK;
+}
+
 scalar_bits scalar_encode(ocla_scalar value, ocla_dtype dtype)
 {
     if (dtype_is_double(dtype))

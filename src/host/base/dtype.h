@@ -35,6 +35,8 @@ static inline bool scalar_equals(ocla_scalar value, double real)
 /* Refuses a scalar, called `name` in the message, that has no meaning in the dtype: an imaginary
  * part for a real dtype, or for an integer dtype a fraction or a value beyond 64 bits. */
 ocla_status scalar_check(const char *name, ocla_scalar value, ocla_dtype dtype);
+/* The same for a value to be stored, which an integer dtype must also hold without wrapping. */
+ocla_status scalar_check_element(ocla_scalar value, ocla_dtype dtype);
 
 typedef union scalar_bits {
     float f32[2];

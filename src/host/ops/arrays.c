@@ -19,7 +19,7 @@ static ocla_status full(call_scope *call, ocla_dtype dtype, const ocla_shape *sh
                         ocla_scalar value, ocla_array *out)
 {
     TRY(call_output(call, out, dtype, *shape));
-    TRY(scalar_check("the value", value, dtype));
+    TRY(scalar_check_element(value, dtype));
     return map_fill(call, value, out);
 }
 

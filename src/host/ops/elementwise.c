@@ -60,7 +60,7 @@ ocla_status ocla_cast(ocla_array a, ocla_dtype dtype, ocla_array *out)
 static ocla_status fill(call_scope *call, const ocla_array *a, ocla_scalar value)
 {
     TRY(call_writable(call, a));
-    TRY(scalar_check("the value", value, a->dtype));
+    TRY(scalar_check_element(value, a->dtype));
     return map_fill(call, value, a);
 }
 
