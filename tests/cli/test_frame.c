@@ -50,6 +50,10 @@ Test(frame, failure_is_status_1_and_loses_nothing)
     require_failure("oclinalg norm a.csv --device no-such-device", 1, "no-such-device");
     require_failure("oclinalg dot a.csv a.csv -o old.csv", 1, "(2, 3) and (2, 3) do not align");
     require_failure("oclinalg norm a.csv -o ./a.csv", 2, "is an input");
+    require_failure("oclinalg solve a.csv a.csv -o x.csv --residuals ./x.csv", 2, "the same file");
+    require_failure(
+        "ln -s old.csv link.csv && oclinalg solve a.csv a.csv -o old.csv --residuals link.csv", 2,
+        "the same file");
     require_failure("oclinalg norm a.csv >/dev/full", 1, "standard output");
     require_failure("echo 300 | oclinalg norm - --dtype i8", 1, "i8 cannot hold the value 300");
     cr_expect_str_eq(test_file_text("old.csv"), "old");

@@ -137,6 +137,29 @@ ocla_status check_output(invocation *call, const char *path)
     return OCLA_OK;
 }
 
+/* Whether two paths lead to one file or folder that exists. */
+static bool same_node(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool same_output(const char *first, const char *second)
+{
+    char folders[2][PATH_MAX];
+    snprintf(folders[0], PATH_MAX, "%.*s.", (int)(last_part(first) - first), first);
+    snprintf(folders[1], PATH_MAX, "%.*s.", (int)(last_part(second) - second), second);
+    return same_node(first, second) ||
+           (strcmp(last_part(first), last_part(second)) == 0 && same_node(folders[0], folders[1]));
+}
+
 ocla_status write_output(const char *path, const io_array *array, const io_labels *labels)
 {
     progress_begin("Writing %s", path);

@@ -24,6 +24,8 @@ ocla_status download(ocla_array array, io_array *host);
 
 /* Refuses, before any work is done, an output that cannot be written or would replace an input. */
 ocla_status check_output(invocation *call, const char *path);
+/* Whether two paths, however they are spelt, name one file, which need not exist yet. */
+bool same_output(const char *first, const char *second);
 ocla_status write_output(const char *path, const io_array *array, const io_labels *labels);
 
 /* Nested lists, in which a complex number is [real, imaginary]. */

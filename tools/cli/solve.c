@@ -23,7 +23,7 @@ static ocla_status check_usage(invocation *call, ocla_lstsq_options *method)
 {
     if (call->operand_count != (target ? 1 : 2))
         return USAGE_ERROR(call, "solve takes A and B, or one table and --target COLUMN");
-    if (residuals && call->output && strcmp(residuals, call->output) == 0)
+    if (residuals && call->output && same_output(residuals, call->output))
         return USAGE_ERROR(call, "-o and --residuals name the same file");
     *method =
         (ocla_lstsq_options){.has_tolerance = tolerance != NULL, .require_full_rank = full_rank};
