@@ -191,3 +191,19 @@ Test(cases, einsum_promotes_alike_in_any_order)
         }
     }
 }
+
+/* The output has an axis, r, along which neither operand varies. */
+Test(cases, a_complex_operand_may_repeat_along_any_axis)
+{
+    test_use_route(ON_OWN);
+    const ocla_array a =
+        ocla_broadcast(test_random(OCLA_C64, OCLA_SHAPE(3, 1, 33)), OCLA_SHAPE(3, 5, 33));
+    const ocla_array b = test_random(OCLA_C64, OCLA_SHAPE(33, 131));
+    static const char *const orders[] = {"irk,kj->jir", "irk,kj->jri", "irk,kj->irj",
+                                         "irk,kj->rij", "irk,kj->ijr", "irk,kj->rji"};
+    for (size_t i = 0; i < sizeof orders / sizeof *orders; i++) {
+        ocla_array c = {0};
+        REQUIRE_OK(ocla_einsum(orders[i], 2, (ocla_array[]){a, b}, &c));
+        require_expected(c, EXPECT_PAIR(orders[i], a, b), orders[i]);
+    }
+}

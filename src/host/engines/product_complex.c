@@ -12,6 +12,17 @@ static void add_pair(product *p, int group, int64_t in_a, int64_t in_b, int64_t 
     p->size[group] *= 2;
 }
 
+/* The columns of B, not counting those that a broadcast repeats. */
+static int64_t stored_columns(const product *p)
+{
+    const walk *columns = &p->groups[GROUP_N];
+    int64_t count = 1;
+    for (int i = 0; i < columns->count; i++)
+        if (columns->axes[i].stride[OPERAND_B] != 0)
+            count *= columns->axes[i].extent;
+    return count;
+}
+
 /* Replaces B by the two arrays alpha B and i alpha B, interleaved along K. */
 static ocla_status expand_b(call_scope *call, product *p, int64_t *pair_stride)
 {
@@ -21,7 +32,7 @@ static ocla_status expand_b(call_scope *call, product *p, int64_t *pair_stride)
     ocla_array from = product_view(p, OPERAND_B);
     from.conjugate ^= flip_all;
     const int64_t length = product_lay_out(p, OPERAND_B, GROUP_N, 1);
-    *pair_stride = product_run(p, GROUP_N, OPERAND_B);
+    *pair_stride = stored_columns(p);
     for (int group = GROUP_K; group <= GROUP_BATCH; group++)
         for (int i = 0; i < p->groups[group].count; i++)
             p->groups[group].axes[i].stride[OPERAND_B] *= 2;
