@@ -40,7 +40,7 @@ static fault time_calls(const runner *r, const problem *p, double budget, timing
     if (r != &openblas_runner && check_calls_lapack(p))
         wait_for_blas_threads();
     int count = 1;
-    double spent = runs[0];
+    double spent = fmin(runs[0], t->first_seconds); /* one stall must not pass for slow work */
     while (count < MAX_RUNS && spent < budget * (count < 3 ? 4 : 1)) {
         TRY(timed_call(r, &runs[count]));
         spent += runs[count++];

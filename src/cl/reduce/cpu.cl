@@ -126,7 +126,8 @@ INLINE void load_row_block(const reduce_pass *pass, operand from, long at, long 
     global const real *first = (global const real *)from.base + from.offset + at;
     const long pitch = pass->lane_stride[REDUCE_A], done = pass->run_extent - left;
     /* Between them, the blocks of these rows ask for all of some later rows. */
-    prefetch_row(first, BYTES_AHEAD / REAL_BYTES + WIDTH * pitch + (WIDTH - 1) * done, BLOCK * WIDTH, REAL_BYTES);
+    prefetch_row(first, BYTES_AHEAD / REAL_BYTES + WIDTH * pitch + (WIDTH - 1) * done,
+                 BLOCK * WIDTH, REAL_BYTES);
     UNROLL
     for (int i = 0; i < WIDTH; i++)
         loaded.rows[i] = *(global const row *)(first + i * pitch);
@@ -174,7 +175,9 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
         load_plain_block(pass, operands, at_a, at_b, block);
 #if LOADS_ROWS
     else if (pass->lane_axis >= 0 && pass->run_stride[REDUCE_A] == 1 &&
-             operands[REDUCE_A].offset + at_a + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]) + BLOCK <= pass->span_end[REDUCE_A])
+             operands[REDUCE_A].offset + at_a + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]) +
+                     BLOCK <=
+                 pass->span_end[REDUCE_A])
         load_row_block(pass, operands[REDUCE_A], at_a, left, block);
 #endif
     else

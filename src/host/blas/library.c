@@ -2,6 +2,7 @@
 
 #include "base/dtype.h"
 #include "layout/strides.h"
+#include "runtime/devices.h"
 
 /* What CLBlast's tunings for unknown devices ask for. It never retries with smaller tiles. */
 enum { NEEDED_GROUP_SIZE = 256, NEEDED_LOCAL_MEMORY = 32 << 10 };
@@ -59,10 +60,25 @@ clblast_scalar clblast_factor(ocla_scalar value, const ocla_array *written)
     return (clblast_scalar){.C = {{(float)value.real, (float)value.imag}}};
 }
 
+/* PoCL can abort when two queues run one program at once, and CLBlast's programs cannot be copied
+ * for each context as ours are. So there its work runs for one context at a time. */
+static ocla_status launch_alone(call_scope *call, const kernel_argument *arrays, foreign_work *work,
+                                void *user)
+{
+    global_lock_acquire(LOCK_CLBLAST);
+    ocla_status status = launch_foreign(call, arrays, work, user);
+    if (status == OCLA_OK)
+        status = driver_status(clFinish(call->context->queue), "waiting for the device");
+    global_lock_release(LOCK_CLBLAST);
+    return status;
+}
+
 ocla_status clblast_launch(call_scope *call, const kernel_argument *arrays, foreign_work *work,
                            void *user)
 {
-    const ocla_status status = launch_foreign(call, arrays, work, user);
+    const bool alone =
+        device_is_pocl(&call->context->info) && !call->context->adopted && !call_is_rehearsal(call);
+    const ocla_status status = (alone ? launch_alone : launch_foreign)(call, arrays, work, user);
     call->context->clblast_refused |= status == OCLA_ERROR_UNSUPPORTED;
     return status;
 }

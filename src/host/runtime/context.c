@@ -118,6 +118,7 @@ static ocla_status adopt_queue(ocla_context *context, cl_command_queue queue)
     context->driver_context = driver_context;
     TRY(driver_status(clRetainCommandQueue(queue), "retaining the queue"));
     context->queue = queue;
+    context->adopted = true;
     return OCLA_OK;
 }
 

@@ -18,6 +18,7 @@ struct ocla_context {
     cl_device_id device;
     cl_context driver_context;
     cl_command_queue queue;
+    bool adopted;         /* the queue is the application's */
     ocla_options options; /* resolved; `device` is NULL */
     ocla_device_info info;
     device_traits traits;
