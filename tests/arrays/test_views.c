@@ -15,14 +15,6 @@ static ocla_array described(ocla_shape shape, const int64_t *strides)
     return a;
 }
 
-static int64_t position(const ocla_array *a, int64_t index)
-{
-    int64_t at = a->offset;
-    for (int axis = a->rank - 1; axis >= 0; index /= a->shape[axis--])
-        at += index % a->shape[axis] * a->strides[axis];
-    return at;
-}
-
 /* Python's a[start:stop:step] of range(n), found by walking the whole range. */
 static int list_slice(int64_t n, int64_t start, int64_t stop, int64_t step, int64_t *picked)
 {
@@ -51,7 +43,7 @@ Test(views, slices_follow_python)
         const int count = list_slice(n, start, stop, step, picked);
         bool same = view.status == OCLA_OK && view.shape[0] == count;
         for (int i = 0; same && i < count; i++)
-            same = position(&view, i) == 3 * picked[i];
+            same = element_position(&view, i) == 3 * picked[i];
         if (!same)
             cr_assert_fail("range(%lld)[%lld:%lld:%lld]", (long long)n, (long long)start,
                            (long long)stop, (long long)step);
@@ -63,10 +55,10 @@ static bool can_be_strided(const ocla_array *a, ocla_shape shape)
 {
     int64_t strides[OCLA_MAX_RANK], index = 1;
     for (int axis = shape.rank - 1; axis >= 0; index *= shape.extents[axis--])
-        strides[axis] = shape.extents[axis] > 1 ? position(a, index) - a->offset : 0;
+        strides[axis] = shape.extents[axis] > 1 ? element_position(a, index) - a->offset : 0;
     const ocla_array candidate = described(shape, strides);
     for (int64_t i = 0; i < index; i++)
-        if (position(&candidate, i) != position(a, i) - a->offset)
+        if (element_position(&candidate, i) != element_position(a, i) - a->offset)
             return false;
     return true;
 }
@@ -97,7 +89,8 @@ Test(views, reshape_succeeds_exactly_when_strides_exist)
         const ocla_array view = ocla_reshape(a, asked);
         bool right = (view.status == OCLA_OK) == can_be_strided(&a, to);
         for (int i = 0; right && view.status == OCLA_OK && i < 72; i++)
-            right = shape_matches(&to, &view) && position(&view, i) == position(&a, i);
+            right =
+                shape_matches(&to, &view) && element_position(&view, i) == element_position(&a, i);
         if (!right)
             cr_assert_fail("%s with strides %s to %s", SHAPE_TEXT(&a),
                            shape_format(a.rank, a.strides).text,

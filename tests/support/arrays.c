@@ -29,8 +29,7 @@ static ocla_array upload_and_free(ocla_dtype dtype, ocla_shape shape, void *data
     return a;
 }
 
-/* Where the element at a row-major index is in the buffer. */
-static int64_t position(const ocla_array *a, int64_t index)
+int64_t element_position(const ocla_array *a, int64_t index)
 {
     int64_t at = a->offset;
     for (int axis = a->rank - 1; axis >= 0; index /= a->shape[axis--])
@@ -83,7 +82,7 @@ wide *test_values(ocla_array a)
     const int64_t size = ocla_size(a);
     wide *values = test_allocate(size, sizeof *values);
     for (int64_t i = 0; i < size; i++) {
-        const wide stored = element_load(a.dtype, data, position(&a, i) - span.first);
+        const wide stored = element_load(a.dtype, data, element_position(&a, i) - span.first);
         values[i] = a.conjugate ? conjl(stored) : stored;
     }
     free(data);
@@ -137,7 +136,8 @@ ocla_array test_scatter(ocla_array a)
     void *data =
         memset(scratch(length, a.dtype), GUARD_BYTE, (size_t)length * ocla_dtype_size(a.dtype));
     for (int64_t i = 0, size = ocla_size(a); i < size; i++)
-        element_store(a.dtype, data, position(&a, i), a.conjugate ? conjl(values[i]) : values[i]);
+        element_store(a.dtype, data, element_position(&a, i),
+                      a.conjugate ? conjl(values[i]) : values[i]);
     a.buffer = upload_and_free(a.dtype, OCLA_SHAPE(length), data).buffer;
     a.is_view = true;
     return a;
@@ -149,7 +149,7 @@ void require_guards(ocla_array scattered)
     const int64_t bytes = buffer_find(scattered.context, scattered.buffer)->bytes;
     unsigned char *data = download_span(scattered, (element_span){0, bytes / size});
     for (int64_t i = 0, count = ocla_size(scattered); i < count; i++)
-        memset(data + position(&scattered, i) * size, GUARD_BYTE, (size_t)size);
+        memset(data + element_position(&scattered, i) * size, GUARD_BYTE, (size_t)size);
     int64_t at = 0;
     while (at < bytes && data[at] == GUARD_BYTE)
         at++;

@@ -43,6 +43,9 @@ double random_signed(void);
 wide element_load(ocla_dtype dtype, const void *data, int64_t i);
 void element_store(ocla_dtype dtype, void *data, int64_t i, wide value);
 
+/* Where the element at a row-major index is in the buffer. */
+int64_t element_position(const ocla_array *a, int64_t index);
+
 /* Row-major arrays in the test's context. */
 ocla_array test_array(ocla_dtype dtype, ocla_shape shape, const wide *values);
 #define TEST_ARRAY(dtype, shape, ...) test_array(dtype, shape, (const wide[]){__VA_ARGS__})

@@ -115,6 +115,14 @@ INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, l
 
 #define LOADS_ROWS (WIDTH > 1 && !IS_COMPLEX && A_DTYPE == DTYPE && OPERATION != REDUCE_INNER)
 #if LOADS_ROWS
+/* Whether each lane's elements are neighbours, with a whole block of them in the array's span. */
+INLINE bool is_row_block(const reduce_pass *pass, long first)
+{
+    const long highest = first + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]);
+    return pass->lane_axis >= 0 && pass->run_stride[REDUCE_A] == 1 &&
+           highest + BLOCK <= pass->span_end[REDUCE_A];
+}
+
 /* A block of short rows, one to a lane. Elements past a row's end are read and dropped. */
 INLINE void load_row_block(const reduce_pass *pass, operand from, long at, long left, values *block)
 {
@@ -174,10 +182,7 @@ INLINE state absorb_task(const reduce_pass *pass, const constants *given, const 
     if (plain && left >= BLOCK * pass->spread)
         load_plain_block(pass, operands, at_a, at_b, block);
 #if LOADS_ROWS
-    else if (pass->lane_axis >= 0 && pass->run_stride[REDUCE_A] == 1 &&
-             operands[REDUCE_A].offset + at_a + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]) +
-                     BLOCK <=
-                 pass->span_end[REDUCE_A])
+    else if (is_row_block(pass, operands[REDUCE_A].offset + at_a))
         load_row_block(pass, operands[REDUCE_A], at_a, left, block);
 #endif
     else

@@ -68,7 +68,7 @@ static ocla_status launch_alone(call_scope *call, const kernel_argument *arrays,
     global_lock_acquire(LOCK_CLBLAST);
     ocla_status status = launch_foreign(call, arrays, work, user);
     if (status == OCLA_OK)
-        status = driver_status(clFinish(call->context->queue), "waiting for the device");
+        status = context_finish(call->context);
     global_lock_release(LOCK_CLBLAST);
     return status;
 }

@@ -78,8 +78,7 @@ static ocla_status build(call_scope *call, const kernel_spec *spec, int group_si
     if (call_is_rehearsal(call))
         return OCLA_OK;
     log_build(spec->file, options);
-    /* Some drivers print warnings on the user's terminal. The logged options are checked offline.
-     */
+    /* Some drivers print warnings on the terminal. The logged options are checked offline. */
     snprintf(options + used, sizeof options - used, " -w");
     return compile_program(call->context, spec->file, options, spec->hopper, program);
 }
