@@ -19,7 +19,9 @@ static case_list select_rows(const options *o)
 {
     const char *for_cpu[] = {"C", "M", "F", NULL},
                *for_gpu[] = {"P", "R", "S", "T", "M", "F", NULL};
-    const char **filter = o->filters || o->sweep ? o->filters : on_cpu() ? for_cpu : for_gpu;
+    const char **filter = o->filters || o->sweep || o->survey ? o->filters
+                          : on_cpu()                          ? for_cpu
+                                                              : for_gpu;
     case_list rows = {0};
     for (; filter && *filter; filter++)
         cases_select(&rows, *filter, o->data);
@@ -45,7 +47,10 @@ static case_list choose_cases(const options *o)
         else
             cases_add(&list, row->id, row->work, row->goal)->shrunk = row->shrunk;
     }
-    variants_add_sweep(&list, o->sweep, &pattern, o->cap > 0 ? o->cap : on_cpu() ? 8e6 : 6e7);
+    const double cap = o->cap > 0 ? o->cap : on_cpu() ? 8e6 : 6e7;
+    variants_add_sweep(&list, o->sweep, &pattern, cap);
+    if (o->survey)
+        variants_add_survey(&list, &pattern, cap);
     free(rows.cases);
     regfree(&pattern);
     return list;
@@ -138,7 +143,7 @@ static int benchmark(const options *o, const case_list *list, measuring how, con
         if (jobs[job] > 0)
             waitpid(jobs[job], NULL, 0);
     report_heading(&to, how.peers);
-    const bool drawn = o->sweep || o->near;
+    const bool drawn = o->sweep || o->survey || o->near;
     if (drawn)
         fprintf(stderr, "Drawn with --seed %lld\n", o->seed);
     const int faults = run_cases(list, &how, &to, drawn);

@@ -36,6 +36,8 @@ static const struct poptOption table[] = {
      "FOLDER"},
     {"near", 0, POPT_ARG_NONE, &given.near, 0, "time each row's neighbours instead", NULL},
     {"sweep", 0, POPT_ARG_INT, &given.sweep, 0, "time freshly drawn work", "COUNT"},
+    {"survey", 0, POPT_ARG_NONE, &given.survey, 0,
+     "draw small and large work for every operation and dtype", NULL},
     {"seed", 0, POPT_ARG_LONGLONG, &given.seed, 0, "repeat a draw", "NUMBER"},
     {"match", 0, POPT_ARG_STRING, &given.match, 0, "keep only work whose text matches", "REGEX"},
     {"cap", 0, POPT_ARG_DOUBLE, &given.cap, 0, "shrink work to arrays of this size", "ELEMENTS"},

@@ -8,7 +8,7 @@ enum { MAX_JOBS = 256 };
 typedef struct options {
     const char **filters; /* ends with NULL */
     char *device, *data, *log, *match, *peers, *skip, *first_call;
-    int json, list, near, sweep, jobs;
+    int json, list, near, sweep, survey, jobs;
     long long seed;
     double seconds, cap; /* 0 leaves them to the kind of device */
 } options;

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* The elements in the largest array of a survey's small work. */
+enum { SURVEY_SMALL = 3000 };
+
 static uint64_t counter;
 
 void variants_seed(uint64_t seed)
@@ -137,15 +140,16 @@ static void draw_layouts(work *w)
         w->layouts[i] = (p.operands[i].shape.rank < 2 ? "NNNNNNNNPS" : "NNNNNTTTPS")[below(10)];
 }
 
-static work draw_work(double cap)
+/* The floating dtypes come first, and the usual ones twice. */
+enum { FLOATING_DTYPES = 7 };
+static const ocla_dtype dtypes[] = {OCLA_F32,  OCLA_F64, OCLA_F32, OCLA_F64, OCLA_F16, OCLA_C64,
+                                    OCLA_C128, OCLA_I8,  OCLA_U8,  OCLA_I16, OCLA_I32, OCLA_I64};
+
+/* Work whose largest array has at most `cap` elements. */
+static work draw_work(const operation *op, ocla_dtype dtype, double cap)
 {
-    static const ocla_dtype dtypes[] = {OCLA_F32, OCLA_F64, OCLA_F32,  OCLA_F64,
-                                        OCLA_F16, OCLA_C64, OCLA_C128, OCLA_I8,
-                                        OCLA_U8,  OCLA_I16, OCLA_I32,  OCLA_I64};
     static const double powers[] = {2, 2, 1, INFINITY, 3, 0.5, -INFINITY};
-    const operation *op = &operations[below(operation_count)];
-    work w = {op, dtypes[below(op->floating_only ? 7 : LENGTH(dtypes))], .sizes = {1, 1, 1},
-              .p = 2};
+    work w = {op, dtype, .sizes = {1, 1, 1}, .p = 2};
     if (op->forms[0])
         draw_size_count(&w);
     else
@@ -153,33 +157,57 @@ static work draw_work(double cap)
     if (op->family == FAMILY_OPERATOR_NORM || !strcmp(op->name, "norm"))
         w.p = powers[below(op->family == FAMILY_OPERATOR_NORM ? 4 : LENGTH(powers))];
     if (!strcmp(op->name, "cast"))
-        w.to = dtypes[below(7)];
+        w.to = dtypes[below(FLOATING_DTYPES)];
     for (int i = 0; i < 2 - (op->inputs == 1) && op->family != FAMILY_TRANSFER; i++)
         w.layouts[i] = "NNNNNTTTPS"[below(10)];
 
     for (int i = 0; i < w.size_count; i++)
-        w.sizes[i] = llround(exp2(8 + 32 * uniform()));
+        w.sizes[i] = llround(exp2(w.size_count == 1 ? 40 : 8 + 32 * uniform()));
     for (int i = 1; i < w.size_count && !strcmp(op->name, "accumulate"); i++)
         w.sizes[0] = w.sizes[i] > w.sizes[0] ? w.sizes[i] : w.sizes[0]; /* it is for tall systems */
     if (op->batched && below(3))
         w.batch = llround(exp2(8 + 32 * uniform()));
-    variants_shrink(&w, fmin(cap, 1000 * pow(cap / 1000, sqrt(uniform()))));
+    variants_shrink(&w, cap);
     if (op->family != FAMILY_TRANSFER)
         draw_layouts(&w);
     return w;
 }
 
+static bool add_if_matching(case_list *list, const regex_t *pattern, char letter, int number,
+                            work w)
+{
+    if (regexec(pattern, work_format(&w).text, 0, NULL, 0) != 0)
+        return false;
+    char id[16] = "";
+    append(id, sizeof id, "%c%d", letter, number);
+    cases_add(list, id, w, (goal){0});
+    return true;
+}
+
 void variants_add_sweep(case_list *list, int count, const regex_t *pattern, double cap)
 {
     for (int added = 0, misses = 0; added < count;) {
-        const work w = draw_work(cap);
-        if (regexec(pattern, work_format(&w).text, 0, NULL, 0) == 0) {
-            char id[16] = "";
-            append(id, sizeof id, "X%d", ++added);
-            cases_add(list, id, w, (goal){0});
+        const operation *op = &operations[below(operation_count)];
+        const ocla_dtype dtype =
+            dtypes[below(op->floating_only ? FLOATING_DTYPES : LENGTH(dtypes))];
+        const double size = fmin(cap, 1000 * pow(cap / 1000, sqrt(uniform())));
+        if (add_if_matching(list, pattern, 'X', added + 1, draw_work(op, dtype, size))) {
+            added++;
             misses = 0;
         } else if (++misses == 20000) {
             quit(EXIT_USAGE, "--match fits none of the work that a sweep draws");
         }
     }
+}
+
+void variants_add_survey(case_list *list, const regex_t *pattern, double cap)
+{
+    const double sizes[] = {fmin(cap, SURVEY_SMALL), cap};
+    int number = 0;
+    for (ocla_dtype dtype = OCLA_F16; (int)dtype < DTYPE_LIMIT; dtype++)
+        for (const operation *op = operations; op < operations + operation_count; op++)
+            for (int i = 0; i < LENGTH(sizes) && !(op->floating_only && dtype_is_integer(dtype));
+                 i++)
+                add_if_matching(list, pattern, i ? 'Z' : 'Y', number++ / 2 + 1,
+                                draw_work(op, dtype, sizes[i]));
 }
