@@ -131,6 +131,25 @@ Test(properties, long_rows_short_rows_and_middle_axes)
             reduction_check(list[i], draw_values(list[i], shapes[k]), OCLA_AXES(1));
 }
 
+/* Large work gets a kernel that suits its rows. */
+Test(properties, many_short_rows_along_each_axis)
+{
+    const reduction what = {NORM, OCLA_F32, 2};
+    const int64_t size = test_is_small() ? 1000 : 270001;
+    static const int64_t inner[][2] = {{2, 1}, {3, 1}, {9, 1}, {17, 1}, {5, 3}, {10, 12}, {33, 17}};
+    for (int i = 0; i < COUNT_OF(inner); i++) {
+        const int64_t n = inner[i][0], k = inner[i][1];
+        const ocla_array a = draw_values(what, OCLA_SHAPE(size / (n * k) + 1, n, k));
+        reduction_check(what, a, OCLA_AXES(1));
+        reduction_check(what, ocla_slice(a, 0, OCLA_NONE, OCLA_NONE, -1), OCLA_AXES(1));
+        if (n * k == 3)
+            reduction_check(what, a, OCLA_AXES(0));
+    }
+    const ocla_array a = draw_values(what, OCLA_SHAPE(9, size / 27, 3));
+    reduction_check(what, a, OCLA_AXES(0));
+    reduction_check(what, a, OCLA_AXES(0, 2));
+}
+
 Test(properties, more_axes_than_a_kernel_takes)
 {
     const ocla_array a = test_random(OCLA_F64, OCLA_SHAPE(2, 2, 2, 2, 2, 2, 2, 2, 2, 3));

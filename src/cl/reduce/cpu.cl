@@ -1,217 +1,130 @@
-/* A pass in the CPU style: one work-item takes each task across all the slots of a tile, so that
- * slots which share cache lines are read together. */
-#include "common/deal.cl"
-#include "common/prefetch.cl"
+/* A pass in the CPU style. One work-item takes each task across all the slots of a tile, so that
+ * slots which share cache lines are read together. With ROWS, the lanes lie across outputs whose
+ * elements are one short run, and it finishes each slot before it starts the next. */
+#include "reduce/cpu_load.cl"
 
-#define BYTES_AHEAD 8192
+/* Counts through the slots, and divides only when the second loop wraps. */
+typedef struct {
+    walk_position row; /* of the first loop's first step */
+    long next, steps[2];
+} slot_cursor;
 
-INLINE values conjugate_if(bool conjugate, values z)
+INLINE walk_position moved(walk_position from, const long *strides, long steps)
 {
-    return make_values(z.re, w_mul(z.im, W(conjugate ? -1 : 1)));
+    UNROLL
+    for (int i = 0; i < WALK_OPERANDS; i++)
+        from.at[i] += steps * strides[i];
+    return from;
 }
 
-INLINE longs lane_numbers(void)
+INLINE bool has_last_lanes(const reduce_pass *pass, int loop, long step)
 {
-    long_lanes numbers;
-    UNROLL
-    for (int i = 0; i < WIDTH; i++)
-        numbers.lane[i] = i;
-    return numbers.whole;
+    return pass->lane_axis == loop && step == pass->kept[loop].extent - 1;
 }
 
-/* Lanes from `count` on repeat the last element. */
-INLINE values gather(const int dtype, operand from, long at, long stride, int count)
+INLINE long slot_step(const reduce_pass *pass, int loop, long slot)
 {
-    real_lanes re, im;
-    at += from.offset;
-    UNROLL
-    for (int i = 0; i < WIDTH; i++) {
-#if WIDTH > 1
-        /* Volatile keeps the compiler from gather instructions, which are several times slower. */
-        if (dtype == DTYPE) {
-            volatile global const real *parts =
-                (global const real *)((global const scalar *)from.base + at);
-            re.lane[i] = parts[0];
-            im.lane[i] = IS_COMPLEX ? parts[1] : 0;
-        } else
-#endif
-        {
-            const scalar x = load_element(dtype, from.base, at);
-            re.lane[i] = s_real(x);
-            im.lane[i] = s_imag(x);
-        }
-        at += i + 1 < count ? stride : 0;
+    return walk_coordinate(pass->kept, pass->kept_axes, REDUCE_KEPT_AXES, loop, slot);
+}
+
+INLINE slot_cursor cursor_at(const reduce_pass *pass, long slot)
+{
+    slot_cursor cursor = {
+        .next = slot,
+        .steps = {slot_step(pass, 0, slot), pass->kept_axes > 1 ? slot_step(pass, 1, slot) : 0}};
+    cursor.row = locate_slot(pass, slot - cursor.steps[0]);
+    if (pass->lane_axis > 0 &&
+        has_last_lanes(pass, pass->lane_axis, slot_step(pass, pass->lane_axis, slot)))
+        cursor.row = moved(cursor.row, pass->lane_stride, -pass->lane_excess);
+    return cursor;
+}
+
+INLINE walk_position next_slot(const reduce_pass *pass, slot_cursor *cursor)
+{
+    if (cursor->steps[0] == pass->kept[0].extent) {
+        cursor->steps[0] = 0;
+        if (++cursor->steps[1] < pass->kept[1].extent - 1)
+            cursor->row = moved(cursor->row, pass->kept[1].stride, 1);
+        else
+            *cursor = cursor_at(pass, cursor->next);
     }
-    return make_values(re.whole, im.whole);
+    cursor->next++;
+    const long step = cursor->steps[0]++;
+    const walk_position start = moved(cursor->row, pass->kept[0].stride, step);
+    return has_last_lanes(pass, 0, step) ? moved(start, pass->lane_stride, -pass->lane_excess)
+                                         : start;
 }
 
-/* WIDTH neighbours. */
-INLINE values load_vector(const int dtype, operand from, long at)
+INLINE block_indices indices_from(const reduce_pass *pass, long first)
 {
-#if WIDTH > 1
-#define LOAD(load, type)                                                                      \
-    make_values(JOIN(convert_, REALS)(                                                        \
-                    JOIN(load, WIDTH)(0, (global const type *)from.base + from.offset + at)), \
-                W(0))
-    if (dtype == DTYPE) {
-        global const unaligned_reals *x =
-            (global const unaligned_reals *)((global const scalar *)from.base + from.offset + at);
-        return IS_COMPLEX ? make_values((reals)(x[0].even, x[1].even), (reals)(x[0].odd, x[1].odd))
-                          : make_values(x[0], W(0));
-    }
-    switch (dtype) {
-    case F16: return LOAD(vload_half, half);
-    case F32: return LOAD(vload, float);
-    case I8: return LOAD(vload, char);
-    case I16: return LOAD(vload, short);
-    case I32: return LOAD(vload, int);
-    case I64: return LOAD(vload, long);
-    case U8: return LOAD(vload, uchar);
-    case U16: return LOAD(vload, ushort);
-    case U32: return LOAD(vload, uint);
-    case U64: return LOAD(vload, ulong);
-    }
-#endif
-    return gather(dtype, from, at, 1, WIDTH);
-}
-
-/* Lanes from `count` on are padding. To save a gather they may be read, if they are in the array's
- * span. */
-INLINE values load_lanes(const int dtype, const reduce_pass *pass, const operand *operands,
-                         const int input, long at, long count)
-{
-    const operand from = operands[input];
-    const long stride = pass->lane_stride[input];
-    const bool conjugate = pass->conjugates >> input & 1;
-    if (count >= WIDTH)
-        return conjugate_if(conjugate, stride == 1 ? load_vector(dtype, from, at)
-                                                   : gather(dtype, from, at, stride, WIDTH));
-    const values x = stride == 1 && from.offset + at + WIDTH <= pass->span_end[input]
-                         ? load_vector(dtype, from, at)
-                         : gather(dtype, from, at, stride, (int)count);
-    return choose(w_words(lane_numbers()) < (words)count, conjugate_if(conjugate, x), PADDING);
-}
-
-/* The usual block: every vector is whole, and its lanes are neighbours. */
-INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
-                             values *block)
-{
-    enum { BYTES = DTYPE_BYTES(A_DTYPE) };
-    if (pass->lane_axis < 0)
-        prefetch_row(operands[REDUCE_A].base,
-                     operands[REDUCE_A].offset + at_a + BYTES_AHEAD / BYTES, BLOCK * WIDTH, BYTES);
-    UNROLL
-    for (int j = 0; j < BLOCK; j++) {
-        block[j] = conjugate_if(pass->conjugates >> REDUCE_A & 1,
-                                load_vector(A_DTYPE, operands[REDUCE_A], at_a));
-        if (OPERATION == REDUCE_INNER)
-            block[j] =
-                values_mul(block[j], conjugate_if(pass->conjugates >> REDUCE_B & 1,
-                                                  load_vector(B_DTYPE, operands[REDUCE_B], at_b)));
-        at_a += pass->run_stride[REDUCE_A] * pass->spread;
-        at_b += pass->run_stride[REDUCE_B] * pass->spread;
-    }
-}
-
-#define LOADS_ROWS (WIDTH > 1 && !IS_COMPLEX && A_DTYPE == DTYPE && OPERATION != REDUCE_INNER)
-#if LOADS_ROWS
-/* Whether each lane's elements are neighbours, with a whole block of them in the array's span. */
-INLINE bool is_row_block(const reduce_pass *pass, long first)
-{
-    const long highest = first + max(0L, (WIDTH - 1) * pass->lane_stride[REDUCE_A]);
-    return pass->lane_axis >= 0 && pass->run_stride[REDUCE_A] == 1 &&
-           highest + BLOCK <= pass->span_end[REDUCE_A];
-}
-
-/* A block of short rows, one to a lane. Elements past a row's end are read and dropped. */
-INLINE void load_row_block(const reduce_pass *pass, operand from, long at, long left, values *block)
-{
-    typedef real row __attribute__((ext_vector_type(BLOCK), aligned(REAL_BYTES)));
-    union {
-        row rows[WIDTH];
-        reals columns[BLOCK];
-    } loaded;
-    global const real *first = (global const real *)from.base + from.offset + at;
-    const long pitch = pass->lane_stride[REDUCE_A], done = pass->run_extent - left;
-    /* Between them, the blocks of these rows ask for all of some later rows. */
-    prefetch_row(first, BYTES_AHEAD / REAL_BYTES + WIDTH * pitch + (WIDTH - 1) * done,
-                 BLOCK * WIDTH, REAL_BYTES);
-    UNROLL
-    for (int i = 0; i < WIDTH; i++)
-        loaded.rows[i] = *(global const row *)(first + i * pitch);
-    DEAL_LANES(reals, loaded.columns, BLOCK)
-    UNROLL
-    for (int j = 0; j < BLOCK; j++)
-        block[j] = j < left ? make_values(loaded.columns[j], W(0)) : PADDING;
-}
-#endif
-
-INLINE void load_any_block(const reduce_pass *pass, const operand *operands, long at_a, long at_b,
-                           long left, values *block)
-{
-    values loaded[BLOCK];
-    _Pragma("nounroll") for (int j = 0; j < BLOCK; j++, left -= pass->spread)
-    {
-        values x = PADDING;
-        if (left > 0) {
-            const long lanes = pass->lane_axis < 0 ? left : WIDTH;
-            x = load_lanes(A_DTYPE, pass, operands, REDUCE_A, at_a, lanes);
-            if (OPERATION == REDUCE_INNER)
-                x = values_mul(x, load_lanes(B_DTYPE, pass, operands, REDUCE_B, at_b, lanes));
-        }
-        loaded[j].re = x.re;
-        if (IS_COMPLEX)
-            loaded[j].im = x.im;
-        at_a += pass->run_stride[REDUCE_A] * pass->spread;
-        at_b += pass->run_stride[REDUCE_B] * pass->spread;
-    }
-    UNROLL
-    for (int j = 0; j < BLOCK; j++)
-        block[j] = make_values(loaded[j].re, IS_COMPLEX ? loaded[j].im : W(0));
-}
-
-INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
-                         walk_position slot, walk_position task, state s)
-{
-    const long at_a = slot.at[REDUCE_A] + task.at[REDUCE_A],
-               at_b = slot.at[REDUCE_B] + task.at[REDUCE_B];
-    const long left = pass->run_extent - task.at[REDUCE_ALONG];
-    const bool plain = WIDTH > 1 && pass->lane_stride[REDUCE_A] == 1 &&
-                       (OPERATION != REDUCE_INNER || pass->lane_stride[REDUCE_B] == 1);
-    values block[BLOCK];
-    if (plain && left >= BLOCK * pass->spread)
-        load_plain_block(pass, operands, at_a, at_b, block);
-#if LOADS_ROWS
-    else if (is_row_block(pass, operands[REDUCE_A].offset + at_a))
-        load_row_block(pass, operands[REDUCE_A], at_a, left, block);
-#endif
-    else
-        load_any_block(pass, operands, at_a, at_b, left, block);
-    const block_indices indices = {task.at[REDUCE_B] + lane_numbers() * pass->lane_stride[REDUCE_B],
+    const block_indices indices = {first + lane_numbers() * pass->lane_stride[REDUCE_B],
                                    pass->run_stride[REDUCE_B], pass->spread};
-    return absorb(s, block, indices, given);
+    return indices;
 }
 
-INLINE walk_position locate_lanes(const reduce_pass *pass, long slot)
+#if ROWS
+/* Lanes that are not neighbours are read out of order. So each block asks for as many elements as
+ * it takes, in order from *wanted on. */
+INLINE void load_short_block(const reduce_pass *pass, const operand *operands, block_place at,
+                             long *wanted, values *block)
 {
-    walk_position start = locate_slot(pass, slot);
-    if (pass->lane_excess > 0 &&
-        walk_coordinate(pass->kept, pass->kept_axes, REDUCE_KEPT_AXES, pass->lane_axis, slot) ==
-            pass->kept[pass->lane_axis].extent - 1)
-        for (int i = 0; i < WALK_OPERANDS; i++)
-            start.at[i] -= pass->lane_excess * pass->lane_stride[i];
-    return start;
+    if (pass->lane_stride[REDUCE_A] != CHUNK) {
+        const int count = (int)min(at.left, (long)BLOCK) * WIDTH;
+        UNROLL
+        for (int j = 0; j < BLOCK; j++)
+            prefetch_row(operands[REDUCE_A].base, *wanted + j * WIDTH, WIDTH, A_BYTES);
+        *wanted += count;
+    }
+    load_block(pass, operands, at, block);
+}
+
+INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
+                     local state *scratch)
+{
+    slot_cursor cursor = cursor_at(pass, group_index() * pass->rounds);
+    const long end = min(cursor.next + pass->rounds, pass->slot_count);
+    const long ahead = distance_ahead(pass);
+    long wanted = 0;
+    while (cursor.next < end) {
+        const walk_position slot = next_slot(pass, &cursor);
+        wanted = max(wanted, operands[REDUCE_A].offset + slot.at[REDUCE_A] + ahead);
+        block_place at = {slot.at[REDUCE_A], slot.at[REDUCE_B], ROWS > 1 ? BLOCK : pass->run_extent,
+                          ahead};
+        values block[BLOCK];
+        load_short_block(pass, operands, at, &wanted, block);
+        state s = begin(block, indices_from(pass, 0), given);
+        for (at.left = pass->run_extent - BLOCK; ROWS > 1 && at.left > 0; at.left -= BLOCK) {
+            at.a += BLOCK * pass->run_stride[REDUCE_A];
+            at.b += BLOCK * pass->run_stride[REDUCE_B];
+            load_short_block(pass, operands, at, &wanted, block);
+            s = absorb(s, block, indices_from(pass, at.b), given);
+        }
+        store_result(pass, given, operands[REDUCE_OUT], slot.at[REDUCE_OUT], s, WIDTH);
+    }
+}
+
+#else
+INLINE state absorb_task(const reduce_pass *pass, const constants *given, const operand *operands,
+                         walk_position slot, walk_position task, long ahead, state s)
+{
+    const block_place at = {slot.at[REDUCE_A] + task.at[REDUCE_A],
+                            slot.at[REDUCE_B] + task.at[REDUCE_B],
+                            pass->run_extent - task.at[REDUCE_ALONG], ahead};
+    values block[BLOCK];
+    load_block(pass, operands, at, block);
+    return absorb(s, block, indices_from(pass, task.at[REDUCE_B]), given);
 }
 
 INLINE void run_tile(const reduce_pass *pass, const constants *given, const operand *operands,
-                     long first_slot, long split)
+                     long first_slot, long split, long ahead)
 {
     const int slots = (int)min((long)pass->tile_slots, pass->slot_count - first_slot);
     state states[REDUCE_CPU_SLOTS];
     walk_position starts[REDUCE_CPU_SLOTS];
+    slot_cursor cursor = cursor_at(pass, first_slot);
     for (int i = 0; i < slots; i++) {
         states[i] = identity();
-        starts[i] = locate_lanes(pass, first_slot + i);
+        starts[i] = next_slot(pass, &cursor);
     }
     global const state *partials = operands[REDUCE_A].base;
     const long end = min((split + 1) * pass->split_tasks, pass->task_count);
@@ -221,7 +134,7 @@ INLINE void run_tile(const reduce_pass *pass, const constants *given, const oper
             states[i] =
                 PARTIALS
                     ? merge(states[i], partials[(first_slot + i) * pass->task_count + task], given)
-                    : absorb_task(pass, given, operands, starts[i], start, states[i]);
+                    : absorb_task(pass, given, operands, starts[i], start, ahead, states[i]);
     }
     for (int i = 0; i < slots; i++) {
         state s = states[i];
@@ -240,9 +153,11 @@ INLINE void run_tile(const reduce_pass *pass, const constants *given, const oper
 INLINE void run_pass(const reduce_pass *pass, const constants *given, const operand *operands,
                      local state *scratch)
 {
-    const long first = group_index() * pass->rounds;
+    const long first = group_index() * pass->rounds, ahead = distance_ahead(pass);
     for (long job = first; job < min(first + pass->rounds, pass->tiles * pass->splits); job++) {
         const long split = pass->splits == 1 ? 0 : job / pass->tiles;
-        run_tile(pass, given, operands, (job - split * pass->tiles) * pass->tile_slots, split);
+        run_tile(pass, given, operands, (job - split * pass->tiles) * pass->tile_slots, split,
+                 ahead);
     }
 }
+#endif

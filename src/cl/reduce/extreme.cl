@@ -92,8 +92,9 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
         place = wins ? (words)j : place;
     }
 #if GIVES_INDEX
+    const int chunk = CPU_KERNELS ? 1 : CHUNK;
     best.index =
-        indices.first + w_longs(place / CHUNK * indices.spread + place % CHUNK) * indices.step;
+        indices.first + w_longs(place / chunk * indices.spread + place % chunk) * indices.step;
 #endif
     return merge(s, best, given);
 }

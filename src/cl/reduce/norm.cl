@@ -82,7 +82,8 @@ INLINE total rescale(state s, scale to, const constants *given)
     return total_scale(s.sum, same ? W(1) : weight);
 }
 
-INLINE state absorb(state s, const values *block, block_indices indices, const constants *given)
+/* Rescaling is much of the work for a short row, so a state with no earlier terms skips it. */
+INLINE state absorb_after(const bool earlier, state s, const values *block, const constants *given)
 {
     reals sizes[BLOCK], heap[2 * BLOCK], peak = s.peak;
     UNROLL
@@ -104,8 +105,14 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
         heap[BLOCK + j] = POWER == 2 ? square_sum(scaled)
                                      : raise(POWER == 0 ? w_mul(size, by_fraction) : size, given);
     }
-    const state next = {peak, total_add_block(rescale(s, to, given), heap)};
+    const state next = {peak, earlier ? total_add_block(rescale(s, to, given), heap)
+                                      : make_total(block_sum(heap), W(0))};
     return next;
+}
+
+INLINE state absorb(state s, const values *block, block_indices indices, const constants *given)
+{
+    return absorb_after(true, s, block, given);
 }
 
 INLINE state choose_state(mask condition, state yes, state no)

@@ -36,3 +36,13 @@ typedef struct {
 #else
 #include "reduce/sum.cl"
 #endif
+
+/* The state of one block. */
+INLINE state begin(const values *block, block_indices indices, const constants *given)
+{
+#if OPERATION == REDUCE_NORM_P
+    return absorb_after(false, identity(), block, given);
+#else
+    return absorb(identity(), block, indices, given);
+#endif
+}

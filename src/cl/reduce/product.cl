@@ -33,7 +33,7 @@ INLINE state absorb(state s, const values *block, block_indices indices, const c
     UNROLL
     for (int j = 0; j < BLOCK; j++) {
         s.fraction = values_mul(s.fraction, normalise(block[j], &exponent));
-        if (j % 4 == 3) /* a subnormal factor is left as small as epsilon */
+        if (j % 4 == 3 || j == BLOCK - 1) /* a subnormal factor is left as small as epsilon */
             s.fraction = normalise(s.fraction, &exponent);
     }
     s.exponent += w_longs(exponent);

@@ -24,12 +24,17 @@ INLINE total total_add(total sum, reals x)
 
 /* Adds BLOCK terms, pairwise among themselves. The array is a heap, of twice that length, with the
  * terms in its second half. */
-INLINE total total_add_block(total sum, reals *heap)
+INLINE reals block_sum(reals *heap)
 {
     UNROLL
     for (int i = BLOCK - 1; i > 0; i--)
         heap[i] = w_add(heap[2 * i], heap[2 * i + 1]);
-    return total_add(sum, heap[1]);
+    return heap[1];
+}
+
+INLINE total total_add_block(total sum, reals *heap)
+{
+    return total_add(sum, block_sum(heap));
 }
 
 INLINE total total_merge(total a, total b)
