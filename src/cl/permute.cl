@@ -1,6 +1,5 @@
 /* A copy or cast between layouts whose axes lie in different orders: shared/map.h has the plan.
  * Each work-item moves up to PER_ITEM elements of a tile through local memory. */
-#include "common/prefetch.cl"
 #include "common/storage.cl"
 #include "shared/map.h"
 
@@ -73,63 +72,13 @@ INLINE tile_start locate_tile(const map_tiles *tiles, tile_start arrays, uint ti
     return arrays;
 }
 
+INLINE int first_tile(const map_tiles *tiles, int group)
+{
+    return group / tiles->strip_groups * tiles->strip_tiles + group % tiles->strip_groups;
+}
+
 #if CPU_KERNELS
-/* Rows are too short for the hardware to foresee. */
-enum { ROWS_AHEAD = 4 };
-
-INLINE void move_element(const bool reading, global void *base, long at, local scalar *held,
-                         bool conjugate)
-{
-    if (reading)
-        *held = load_element(A_DTYPE, base, at);
-    else
-        store_element(OUT_DTYPE, base, at, s_conj_if(conjugate, *held));
-}
-
-/* Reads or writes a tile, a plane of its first two loops at a time. */
-INLINE void move_tile(const bool reading, const map_tiles *tiles, global void *base,
-                      local scalar *held)
-{
-    const tile_order *order = reading ? &tiles->reading : &tiles->writing;
-    const tile_axis row = order->axes[0], rows = order->axes[1];
-    const int length = row.extent, height = order->count > 1 ? rows.extent : 1;
-    const bool conjugate = tiles->conjugate;
-    for (int first = 0; first < tiles->tile_size; first += length * height) {
-        tile_position plane;
-        locate_elements(order, first, 1, &plane);
-        for (int i = 0; i < height; i++) {
-            long at = plane.far + i * rows.stride;
-            local scalar *near = held + plane.near + i * rows.local_stride;
-            int j = 0;
-            if (row.stride == 1) {
-                if (i + ROWS_AHEAD < height)
-                    prefetch_row(base, at + ROWS_AHEAD * (long)rows.stride, length,
-                                 reading ? A_BYTES : OUT_BYTES);
-                if (row.local_stride == 1)
-                    for (; j < length; j++)
-                        move_element(reading, base, at + j, near + j, conjugate);
-                for (; j + 8 <= length; j += 8, at += 8) {
-                    UNROLL
-                    for (int k = 0; k < 8; k++, near += row.local_stride)
-                        move_element(reading, base, at + k, near, conjugate);
-                }
-            }
-            for (; j < length; j++, at += row.stride, near += row.local_stride)
-                move_element(reading, base, at, near, conjugate);
-        }
-    }
-}
-
-INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
-                       local scalar *held)
-{
-    for (; tile < end; tile += tiles->strip_groups) {
-        const tile_start start = locate_tile(tiles, arrays, tile);
-        move_tile(true, tiles, start.a, held);
-        move_tile(false, tiles, start.out, held);
-    }
-}
-
+#include "map/tiles_cpu.cl"
 #else
 /* Every tile has the same shape, so a work-item locates its elements once. Each tile's loads are
  * under way while the one before is written. */
@@ -168,5 +117,5 @@ KERNEL permute(global char *out, long out_offset, global char *a, long a_offset,
     local scalar held[LOCAL_SIZE];
     const tile_start arrays = {out + out_offset * OUT_BYTES, a + a_offset * A_BYTES};
     const int group = (int)group_index(), start = group / tiles.strip_groups * tiles.strip_tiles;
-    move_tiles(&tiles, arrays, start + group % tiles.strip_groups, start + tiles.strip_tiles, held);
+    move_tiles(&tiles, arrays, first_tile(&tiles, group), start + tiles.strip_tiles, held);
 }
