@@ -104,6 +104,19 @@ Test(table, shapes_and_dtypes)
                   OCLA_SHAPE(1), VALUES(9007199254740993));
 }
 
+Test(table, empty_rows_that_hide_no_value_of_one_column)
+{
+    static const char *const files[] = {"\n\n1\n2\n3\n\n \n", "y\n\n1\n2\n3\n\n",
+                                        "y\r\r\n1\r\r\n2\r\r\n3\r\r\n", ",y\n,1\n,2\n,3\n,\n",
+                                        "# [0]\n1\n\n# [1]\n\n2\n3\n\n---\n"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        require_array(files[i], read_content("t", text_content(files[i]), NULL), OCLA_SHAPE(3),
+                      VALUES(1, 2, 3));
+    require_array("header",
+                  read_content("t", BYTES("7\n\n1\n2\n"), &(io_options){.header_line = 1}),
+                  OCLA_SHAPE(2), VALUES(1, 2));
+}
+
 Test(table, faults_name_their_line)
 {
     static const char *const cases[][2] = {
@@ -127,6 +140,11 @@ Test(table, faults_name_their_line)
         {"\342\202\2545\n2\n", ":1: column 1 holds"},
         {"\357\274\221\n2\n", ":1: column 1 holds"},
         {"y\n\"\"\n2\n", ":2: column 1 (y) has no value"},
+        {"y\n1\n\n\n3\n", ":3: this row of the only column has no value"},
+        {"1\r\n2\r\n \r\nInf", ":3: this row of the only column"},
+        {"1\r\r3\r", ":2: this row of the only column"},
+        {"1\r\r\n\r\r\n3\r\r\n", ":3: this row of the only column"},
+        {",y,\n,1,\n,,\n,3,\n", ":3: this row of the only column"},
         {",x\na,1\nb,2\nTotal,3\n\n", ":4: this row seems to total the others"},
         {"x,y\n1,2,3,4\n5,6\n7,8\n", ":2: this row has 4 cells"},
         {"x,2019\n1,2\n3,4\n", "--header 1 if this line names the columns"},

@@ -203,6 +203,31 @@ static ocla_status check_last_row(const table *file, row *cells)
     return OCLA_OK;
 }
 
+/* In a single column, an empty row between two values is how a spreadsheet saves a missing one.
+ * Those beside a remark only set it off, and Python's CR CR LF on Windows is one line break. */
+static ocla_status check_empty_rows(const table *file)
+{
+    const char *const end = file->text->end, *empty = NULL;
+    bool below_value = false;
+    for (const char *at = file->layout.body; at < end; at = next_line(at, end)) {
+        const char *mark = at;
+        while (!at_line_end(mark, end) && !is_digit(*mark) && (*mark | 0x20) != 'n')
+            mark++; /* every number has a digit, or is nan or inf */
+        if (is_remark(at, end)) {
+            below_value = false;
+            empty = NULL;
+        } else if (!at_line_end(mark, end)) {
+            if (empty)
+                return FAIL_AT(file->text, empty,
+                               "this row of the only column has no value; fill it in or remove it");
+            below_value = true;
+        } else if (below_value && !empty && (end - at < 2 || memcmp(at - 1, "\r\r\n", 3) != 0)) {
+            empty = at;
+        }
+    }
+    return OCLA_OK;
+}
+
 static ocla_status read_body(const table *file)
 {
     io_array *array = file->array;
@@ -216,7 +241,8 @@ static ocla_status read_body(const table *file)
     pieces_close_gaps(&all, array->values, row_bytes);
     const int64_t m = all.records;
     array->shape = m == 1 || n == 1 ? OCLA_SHAPE(m * n) : OCLA_SHAPE(m, n);
-    return OCLA_OK;
+    const bool one_column = file->layout.width - file->layout.margin == 1;
+    return one_column && m < all.slots ? check_empty_rows(file) : OCLA_OK;
 }
 
 static ocla_status read_with(table *file, row *cells)
