@@ -73,6 +73,14 @@ Test(solve, regression_by_name)
     cr_expect(strstr(text.out, "standard_error\n=x ") && strstr(text.out, " 1.35714285714285"),
               "%s%s", text.out, text.err);
     require_failure("oclinalg solve t.csv --target z --ignore id", 1, "the columns are 2 y, 3 =x");
+    require_failure("oclinalg solve t.csv --target y --ignore id --ignore y", 1,
+                    "t.csv: --target y and --ignore y name the same column");
+    require_failure("printf 'x,y,Y\\n1,2,3\\n' | oclinalg solve - --target y --ignore 2", 1,
+                    "--target y and --ignore 2 name the same column");
+    REQUIRE_CLOSE(number_in(json_of(run("printf 'x,y,y\\n1,2,3\\n' | "
+                                        "oclinalg solve - --target y --ignore 2 --json")),
+                            "x", 0),
+                  3, 1e-14);
     require_failure("printf 'x y\\n1 2\\nNaN 4\\n' | oclinalg solve - --target y", 1,
                     ":3: column 1 (x) holds \"NaN\"");
 }

@@ -99,6 +99,7 @@ ocla_status read_problem(invocation *call, const char *target, bool intercept, p
     io_array *first = new_array();
     *posed = (problem){first, new_array(), false};
     call->reading.finite = true;
+    call->reading.target = target;
     TRY(read_operand(call, call->operands[0], first));
     TRY(check_ignored(call, first->places != NULL));
     if (!target) {

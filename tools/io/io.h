@@ -54,6 +54,7 @@ typedef struct io_options {
     char decimal;               /* '.' or ',' */
     int64_t header_line;        /* counted from 1, or IO_NO_HEADER */
     const char *const *ignored; /* columns to leave out, by name or number; ends with NULL */
+    const char *target;         /* a column that `ignored` must not name */
     bool finite; /* refuse NaN, which many programs write for a missing value, and infinity */
 } io_options;
 

@@ -92,15 +92,31 @@ static ocla_status find_gaps(table *file, row *cells)
     return OCLA_OK;
 }
 
-static ocla_status drop_columns(table *file)
+static ocla_status ignore_columns(table *file)
 {
-    io_array *array = file->array;
-    for (const char *const *wanted = file->options->ignored; wanted && *wanted; wanted++) {
+    const io_array *array = file->array;
+    const io_options *options = file->options;
+    int64_t target = -1;
+    /* A target that is missing, or shares its name, is looked for again among those left. */
+    if (options->target && io_find_column(array, options->target, &target) != OCLA_OK) {
+        target = -1;
+        io_set_error("%s", "");
+    }
+    for (const char *const *wanted = options->ignored; wanted && *wanted; wanted++) {
         int64_t column = 0;
         if (io_find_column(array, *wanted, &column) != OCLA_OK)
             return FAIL(OCLA_ERROR_ARGUMENT, "%s: %s", file->text->name, io_last_error());
+        if (column == target)
+            return FAIL(OCLA_ERROR_ARGUMENT, "%s: --target %s and --ignore %s name the same column",
+                        file->text->name, options->target, *wanted);
         file->roles[column] = IGNORED;
     }
+    return OCLA_OK;
+}
+
+static ocla_status drop_columns(table *file)
+{
+    io_array *array = file->array;
     array->column_count = 0;
     for (int64_t column = 0; column < file->layout.width; column++) {
         if (array->names && file->roles[column] == READ)
@@ -119,5 +135,6 @@ ocla_status choose_columns(table *file, row *cells)
 {
     TRY(list_columns(file, cells));
     TRY(find_gaps(file, cells));
+    TRY(ignore_columns(file));
     return drop_columns(file);
 }
