@@ -74,8 +74,7 @@ static ocla_status write_residuals(const invocation *call, const problem *posed,
     ocla_array a, b, fitted = {0};
     TRY(upload_dense(call, posed->a, &a));
     TRY(upload_dense(call, posed->b, &b));
-    const bool vectors = b.rank == 1 || (b.rank == a.rank - 1 && x.rank == b.rank &&
-                                         b.shape[b.rank - 1] == a.shape[a.rank - 2]);
+    const bool vectors = x.rank < a.rank;
     TRY(ocla_einsum(vectors ? "...ij,...j" : "...ij,...jk", 2, (ocla_array[]){a, x}, &fitted));
     TRY(ocla_subtract(b, fitted, &fitted));
     io_array *host = new_array();

@@ -25,16 +25,12 @@ static bool is_sum(const vector_job *job)
 static bool arrange(const vector_job *job, vector_problem *p)
 {
     const ocla_array *x = job->x, *y = job->y ? job->y : x;
-    int64_t x_offset = x->offset, y_offset = y->offset;
+    int64_t offsets[WALK_OPERANDS] = {x->offset, y->offset};
     walk loops;
     loops.count = 0;
-    for (int axis = 0; axis < x->rank; axis++) {
-        const int64_t sign = x->strides[axis] < 0 ? -1 : 1,
-                      last = sign < 0 ? x->shape[axis] - 1 : 0;
-        x_offset += last * x->strides[axis];
-        y_offset += last * y->strides[axis];
-        walk_append(&loops, x->shape[axis], sign * x->strides[axis], sign * y->strides[axis], 0);
-    }
+    for (int axis = 0; axis < x->rank; axis++)
+        walk_append(&loops, x->shape[axis], x->strides[axis], y->strides[axis], 0);
+    walk_orient(&loops, 0, offsets);
     walk_sort(&loops, 0);
     walk_merge(&loops);
     const walk_axis loop =
@@ -42,8 +38,8 @@ static bool arrange(const vector_job *job, vector_problem *p)
     const ocla_array *written = job->routine == VECTOR_AXPY ? y : x;
     *p = (vector_problem){.job = job,
                           .n = (size_t)loop.extent,
-                          .x = {x, (size_t)x_offset, .step = (size_t)loop.stride[0]},
-                          .y = {y, (size_t)y_offset, .step = (size_t)loop.stride[1]},
+                          .x = {x, (size_t)offsets[0], .step = (size_t)loop.stride[0]},
+                          .y = {y, (size_t)offsets[1], .step = (size_t)loop.stride[1]},
                           .alpha = clblast_factor(job->alpha, written)};
     if (job->routine == VECTOR_DOT && y->conjugate && !x->conjugate) {
         const clblast_operand plain = p->x;

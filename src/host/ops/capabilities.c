@@ -33,17 +33,17 @@ static ocla_support f64_support(const ocla_context *context)
 
 ocla_status ocla_context_settings(ocla_context *context, ocla_settings *settings)
 {
-    error_begin("ocla_context_settings");
-    TRY(context_check(context));
+    TRY(context_enter("ocla_context_settings", context)); /* ocla_tune changes the traits */
     if (!settings)
-        return FAIL(OCLA_ERROR_ARGUMENT, "the place for the settings is NULL");
+        return context_leave(context,
+                             FAIL(OCLA_ERROR_ARGUMENT, "the place for the settings is NULL"));
     const device_traits *traits = &context->traits;
     *settings =
         (ocla_settings){.f64 = f64_support(context),
                         .kernels = traits->cpu_kernels ? OCLA_KERNELS_CPU : OCLA_KERNELS_GPU,
                         .tensor_cores = traits->tensor_cores && !traits->cpu_kernels};
     snprintf(settings->profile, sizeof settings->profile, "%s", traits->profile.name);
-    return OCLA_OK;
+    return context_leave(context, OCLA_OK);
 }
 
 static ocla_status typical_call(ocla_context *context, ocla_family family, ocla_dtype dtype,

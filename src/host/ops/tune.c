@@ -38,9 +38,11 @@ static ocla_status announce(tuner *it, ocla_dtype dtype, const char *what)
     char step[96];
     snprintf(step, sizeof step, "%s %s", ocla_dtype_name(dtype), what);
     const double done = (double)it->step++ / it->step_count;
-    if (it->options.progress && !it->options.progress(step, done, it->options.user))
-        return FAIL(OCLA_ERROR_CANCELLED, "the progress callback cancelled the tuning");
-    return OCLA_OK;
+    const bool goes_on =
+        !it->options.progress || it->options.progress(step, done, it->options.user);
+    error_begin(it->call->name); /* the callback may have made calls of its own */
+    return goes_on ? OCLA_OK
+                   : FAIL(OCLA_ERROR_CANCELLED, "the progress callback cancelled the tuning");
 }
 
 static double gigaflop(const product_trial *trial)
