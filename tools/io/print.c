@@ -36,7 +36,7 @@ io_numeral io_numeral_of(const io_array *array, int64_t i)
     return numeral;
 }
 
-enum { BLOCK_ELEMENTS = 1 << 15 };
+enum { BLOCK_ELEMENTS = 1 << 15, ROWS_AHEAD = 8 };
 
 /* The text is lines of `width` elements. Matrix Market's go down the array's columns. */
 typedef struct printer {
@@ -64,8 +64,11 @@ static void *format_block(void *argument)
                                                             : io_size(array),
                   n = io_size(array) / m;
     int64_t i = part->first % m, j = part->first / m, in_line = part->first % out->width;
+    const size_t bytes = ocla_dtype_size(array->dtype);
     char *at = part->text;
     for (int64_t left = part->count; left > 0; left--) {
+        if (i + ROWS_AHEAD < m) /* a CPU does not foresee steps down a column */
+            __builtin_prefetch((const char *)array->values + (size_t)((i + ROWS_AHEAD) * n + j) * bytes);
         at = write_element(at, array, i * n + j, out->market ? ' ' : 0);
         in_line = in_line + 1 < out->width ? in_line + 1 : 0;
         *at++ = (char)(in_line ? out->delimiter : '\n');
