@@ -163,6 +163,28 @@ Test(interop, refuses_what_it_cannot_use)
                   OCLA_ERROR_ARGUMENT, "CL_QUEUE_PROFILING_ENABLE");
 }
 
+/* A CPU's driver runs kernels in this memory itself, where a misaligned vector is a crash. */
+Test(interop, host_memory_is_used_only_as_its_alignment_allows)
+{
+    enum { COUNT = 1024 };
+    static _Alignas(128) float values[COUNT + 4];
+    for (int i = 0; i < COUNT + 4; i++)
+        values[i] = 1;
+    for (int skipped = 1; skipped <= 4; skipped += 3)
+        buffers[buffer_count++] =
+            clCreateBuffer(own_context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
+                           COUNT * sizeof *values, values + skipped, NULL);
+    ocla_close(adopted);
+    REQUIRE_OK(ocla_adopt_queue(own_queue, &(ocla_options){.route = OCLA_ROUTE_CLBLAST}, &adopted));
+    ocla_array refused = {0}, sum = {0};
+    REQUIRE_ERROR(ocla_wrap(adopted, buffers[0], OCLA_F32, OCLA_SHAPE(COUNT), NULL, 0, &refused),
+                  OCLA_ERROR_ARGUMENT, "not aligned to 16 bytes");
+    const ocla_array ones = wrap(buffers[1], OCLA_SHAPE(COUNT), 0);
+    REQUIRE_OK(ocla_dotu(ones, ones, &sum));
+    REQUIRE_VALUES(sum, OCLA_SHAPE_0D, COUNT);
+    cr_assert_eq(counters_of(adopted).clblast_calls, 0);
+}
+
 Test(interop, refuses_an_out_of_order_queue)
 {
     cl_command_queue queue =

@@ -42,9 +42,10 @@ static bool suits_device(const call_scope *call, ocla_dtype dtype)
 
 bool clblast_takes(call_scope *call, const ocla_array *a)
 {
+    const buffer_slot *buffer = buffer_find(call->context, a->buffer);
     element_span span;
     if (!suits_device(call, a->dtype) || !strides_span(a, &span) || span.end == 0 ||
-        span.end > MAX_POSITION)
+        span.end > MAX_POSITION || (buffer && buffer->loosely_aligned))
         return false;
     if (!call->context->on_close)
         introduce(call->context);

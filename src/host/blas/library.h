@@ -8,8 +8,8 @@
 #include <clblast_c.h>
 
 /* Whether CLBlast can take this array: a dtype that the device and the fp64 policy let it compute
- * in, at least one element, and positions that fit its 32-bit arithmetic. It prints when it
- * refuses, so it is never simply tried. */
+ * in, at least one element, full alignment, and positions that fit its 32-bit arithmetic. It prints
+ * when it refuses, so it is never simply tried. */
 bool clblast_takes(call_scope *call, const ocla_array *a);
 
 /* The members are named after the routines' prefixes. */

@@ -19,13 +19,17 @@ ocla_status ocla_adopt_queue(cl_command_queue queue, const ocla_options *options
     return FAIL(OCLA_ERROR_ARGUMENT, "the queue is NULL");
 }
 
+/* A driver may run kernels in the application's own memory. Ours load aligned vectors of up to this
+ * many bytes, and CLBlast's of up to the size that OpenCL aligns any other buffer to. */
+enum { OUR_ALIGNMENT = 16, FULL_ALIGNMENT = 128 };
+
 typedef struct buffer_facts {
     cl_context context;
     cl_mem_object_type type;
     cl_mem_flags flags;
     cl_mem parent;
     size_t origin, bytes;
-    void *host;
+    void *host; /* NULL without CL_MEM_USE_HOST_PTR */
 } buffer_facts;
 
 static ocla_status describe_buffer(cl_mem buffer, buffer_facts *facts)
@@ -45,10 +49,12 @@ static ocla_status describe_buffer(cl_mem buffer, buffer_facts *facts)
         TRY(driver_status(
             clGetMemObjectInfo(buffer, queries[i].what, queries[i].size, queries[i].value, NULL),
             "describing the buffer"));
+    if (!(facts->flags & CL_MEM_USE_HOST_PTR))
+        facts->host = NULL;
     return OCLA_OK;
 }
 
-static ocla_status check_buffer(const call_scope *call, const buffer_facts *facts, ocla_dtype dtype)
+static ocla_status check_buffer(const call_scope *call, const buffer_facts *facts)
 {
     if (facts->context != call->context->driver_context)
         return FAIL(OCLA_ERROR_HANDLE, "the buffer belongs to another OpenCL context; open this "
@@ -57,9 +63,9 @@ static ocla_status check_buffer(const call_scope *call, const buffer_facts *fact
         return FAIL(OCLA_ERROR_ARGUMENT, "the memory object is no buffer");
     if (facts->flags & CL_MEM_WRITE_ONLY)
         return FAIL(OCLA_ERROR_ARGUMENT, "the buffer is write-only, and kernels may read an array");
-    if (facts->flags & CL_MEM_USE_HOST_PTR && (uintptr_t)facts->host % ocla_dtype_size(dtype) != 0)
-        return FAIL(OCLA_ERROR_ARGUMENT, "the buffer's host memory is not aligned for %s",
-                    ocla_dtype_name(dtype));
+    if ((uintptr_t)facts->host % OUR_ALIGNMENT != 0)
+        return FAIL(OCLA_ERROR_ARGUMENT, "the buffer's host memory is not aligned to %d bytes",
+                    OUR_ALIGNMENT);
     return OCLA_OK;
 }
 
@@ -68,7 +74,7 @@ static ocla_status wrap(call_scope *call, cl_mem buffer, ocla_array *a)
 {
     buffer_facts facts = {0};
     TRY(describe_buffer(buffer, &facts));
-    TRY(check_buffer(call, &facts, a->dtype));
+    TRY(check_buffer(call, &facts));
     if (!checked_add(a->offset, (int64_t)facts.origin / dtype_bytes(a->dtype), &a->offset))
         return FAIL(OCLA_ERROR_SHAPE, "the offset is outside the buffer");
     TRY(buffer_wrap(call->context, facts.parent ? facts.parent : buffer, &a->buffer));
@@ -76,6 +82,7 @@ static ocla_status wrap(call_scope *call, cl_mem buffer, ocla_array *a)
     slot->origin = (int64_t)facts.origin;
     slot->bytes = (int64_t)(facts.origin + facts.bytes);
     slot->read_only = (facts.flags & CL_MEM_READ_ONLY) != 0;
+    slot->loosely_aligned = (uintptr_t)facts.host % FULL_ALIGNMENT != 0;
     const ocla_status status = call_input(call, a);
     if (status != OCLA_OK)
         buffer_destroy(call->context, a->buffer.slot);

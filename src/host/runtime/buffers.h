@@ -25,6 +25,7 @@ typedef struct buffer_slot {
     void *host_copy;    /* from an eviction, kept until the device writes to the buffer */
     buffer_kind kind;
     bool written, read_only;
+    bool loosely_aligned;  /* the application's host memory, aligned too little for CLBlast */
     uint32_t link;         /* the next vacant slot, or the call's previous temporary */
     uint32_t older, newer; /* the ring of movable buffers on the device, in order of use */
 } buffer_slot;
