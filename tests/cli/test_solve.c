@@ -42,6 +42,31 @@ Test(solve, dense_and_sparse_files)
     }
 }
 
+/* A CPU computes on the first pair in place. The budget has the second uploaded. */
+Test(solve, mapped_files_shared_or_uploaded)
+{
+    enum { ROWS = 40000 };
+    double *a = test_allocate(2 * ROWS, sizeof *a), *b = test_allocate(ROWS, sizeof *b);
+    const int64_t rows = device_is_quick() ? ROWS : 40;
+    for (int64_t i = 0; i < rows; i++) {
+        a[2 * i] = 1;
+        a[2 * i + 1] = (double)(i % 7);
+        b[i] = 3 + 2 * a[2 * i + 1];
+    }
+    cr_assert_eq(
+        io_write("a.npy", &(io_array){OCLA_F64, OCLA_SHAPE(rows, 2), .values = a}, NULL, NULL),
+        OCLA_OK);
+    cr_assert_eq(
+        io_write("b.npy", &(io_array){OCLA_F64, OCLA_SHAPE(rows), .values = b}, NULL, NULL),
+        OCLA_OK);
+    for (int limited = 0; limited < 2; limited++) {
+        const outcome result =
+            run("oclinalg solve a.npy b.npy -o x.npy %s", limited ? "--budget 4M" : "");
+        cr_assert_eq(result.status, 0, "%s", result.err);
+        require_file("x.npy", 2, (double[]){3, 2});
+    }
+}
+
 Test(solve, deficient_rank_is_said_or_refused)
 {
     test_write_file("a.csv", "1,2\n2,4\n3,6\n");

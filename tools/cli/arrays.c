@@ -1,6 +1,7 @@
 #include "cli/arrays.h"
 
 #include "cli/progress.h"
+#include "cli/share.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -48,7 +49,9 @@ ocla_status upload_matrix(const invocation *call, const io_array *array, ocla_ma
     ocla_shape stored = array->sparse ? OCLA_SHAPE(array->entries) : array->shape;
     for (int axis = 0; array->column_major && axis < stored.rank; axis++)
         stored.extents[axis] = array->shape.extents[stored.rank - 1 - axis];
-    TRY(ocla_upload(call->context, array->dtype, stored, array->values, &values));
+    TRY(can_share(call, array)
+            ? share(call, array, stored, &values)
+            : ocla_upload(call->context, array->dtype, stored, array->values, &values));
     if (!array->sparse) {
         *matrix = ocla_dense(array->column_major ? ocla_transpose(values) : values);
         return OCLA_OK;
@@ -102,7 +105,8 @@ ocla_status upload_operands(invocation *call, int first, ocla_array *uploaded)
     for (int i = 0; i < call->operand_count - first; i++)
         if (files.arrays[i]) {
             TRY(upload_dense(call, files.arrays[i], &uploaded[i]));
-            io_free(files.arrays[i]);
+            if (!can_share(call, files.arrays[i]))
+                io_free(files.arrays[i]);
         } else {
             uploaded[i] = uploaded[first_mention(call, first, first + i) - first];
         }

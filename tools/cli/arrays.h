@@ -13,7 +13,7 @@ ocla_status read_operand(const invocation *call, const char *path, io_array *arr
 /* Refuses an --ignore that had no table to act on. */
 ocla_status check_ignored(invocation *call, bool any_table);
 
-/* A sparse matrix stays sparse. */
+/* A sparse matrix stays sparse. An array that can be shared is, and must then be kept. */
 ocla_status upload_matrix(const invocation *call, const io_array *array, ocla_matrix *matrix);
 ocla_status upload_dense(const invocation *call, const io_array *array, ocla_array *dense);
 

@@ -32,8 +32,8 @@ static int run(const command *chosen, int count, const char **words)
         status = print_statistics(call.context);
     if (status != OCLA_OK)
         fprintf(stderr, "oclinalg: %s\n", *io_last_error() ? io_last_error() : ocla_last_error());
+    ocla_close(call.context); /* which may be sharing the arrays */
     release_arrays();
-    ocla_close(call.context);
     if (call.misused) {
         fprintf(stderr, "Try `oclinalg %s --help`.\n", chosen->name);
         return EXIT_USAGE;

@@ -2,6 +2,7 @@
 #include "cli/problem.h"
 
 #include "cli/progress.h"
+#include "cli/share.h"
 #include "io/decimal.h"
 
 #include <string.h>
@@ -60,7 +61,8 @@ static ocla_status solve(const invocation *call, const problem *posed,
                          const ocla_lstsq_options *method, ocla_array *x, ocla_lstsq_report *report)
 {
     progress_begin("Solving");
-    if (!posed->a->sparse && !posed->b->sparse)
+    const bool shared = can_share(call, posed->a) && can_share(call, posed->b);
+    if (!posed->a->sparse && !posed->b->sparse && !shared)
         return ocla_lstsq_host(call->context, describe(posed->a), describe(posed->b), method,
                                &(ocla_streaming){.progress = show_progress}, x, report);
     ocla_matrix a, b;

@@ -68,7 +68,8 @@ static void *format_block(void *argument)
     char *at = part->text;
     for (int64_t left = part->count; left > 0; left--) {
         if (i + ROWS_AHEAD < m) /* a CPU does not foresee steps down a column */
-            __builtin_prefetch((const char *)array->values + (size_t)((i + ROWS_AHEAD) * n + j) * bytes);
+            __builtin_prefetch((const char *)array->values +
+                               (size_t)((i + ROWS_AHEAD) * n + j) * bytes);
         at = write_element(at, array, i * n + j, out->market ? ' ' : 0);
         in_line = in_line + 1 < out->width ? in_line + 1 : 0;
         *at++ = (char)(in_line ? out->delimiter : '\n');
