@@ -141,6 +141,8 @@ INLINE void load_plain_block(const reduce_pass *pass, const operand *operands, b
         block[j] = PADDING;
         if (j < at.left) {
             prefetch_row(a.base, a.offset + at.a + at.ahead, WIDTH * CHUNK, A_BYTES);
+            if (OPERATION == REDUCE_INNER)
+                prefetch_row(b.base, b.offset + at.b + at.ahead, WIDTH, DTYPE_BYTES(B_DTYPE));
             block[j] = conjugate_if(pass->conjugates >> REDUCE_A & 1, load_spaced(a, at.a));
             if (OPERATION == REDUCE_INNER)
                 block[j] = values_mul(block[j], conjugate_if(pass->conjugates >> REDUCE_B & 1,

@@ -1,10 +1,9 @@
 /* The least or greatest key, or the first index at which it is found. NaN beats every number. */
 #include "reduce/lanes.cl"
 
-#define SEEKS_LEAST                                                                        \
-    (OPERATION == REDUCE_MIN || OPERATION == REDUCE_ARGMIN || OPERATION == REDUCE_IAMIN || \
-     OPERATION == REDUCE_NORM_MINUS_INF)
-#define BY_PART_SUM (OPERATION == REDUCE_IAMIN || OPERATION == REDUCE_IAMAX)
+#define SEEKS_LEAST \
+    (OPERATION == REDUCE_MIN || OPERATION == REDUCE_ARGMIN || OPERATION == REDUCE_NORM_MINUS_INF)
+#define BY_PART_SUM (OPERATION == REDUCE_IAMAX)
 #define BY_MAGNITUDE (OPERATION == REDUCE_NORM_INF || OPERATION == REDUCE_NORM_MINUS_INF)
 #define COMPLEX_KEY (IS_COMPLEX && !BY_PART_SUM && !BY_MAGNITUDE)
 

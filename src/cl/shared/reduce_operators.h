@@ -12,15 +12,14 @@
 /* These give the first index at which the extreme is found, counting from 0. */
 #define REDUCE_ARGMIN 6
 #define REDUCE_ARGMAX 7
-#define REDUCE_IAMIN 8 /* BLAS's: by |re| + |im| */
-#define REDUCE_IAMAX 9
+#define REDUCE_IAMAX 8 /* BLAS's: by |re| + |im| */
 
-#define REDUCE_INNER 10 /* the sum of a b */
+#define REDUCE_INNER 9 /* the sum of a b */
 
-#define REDUCE_NORM_0 11
-#define REDUCE_NORM_P 12
-#define REDUCE_NORM_INF 13
-#define REDUCE_NORM_MINUS_INF 14
+#define REDUCE_NORM_0 10
+#define REDUCE_NORM_P 11
+#define REDUCE_NORM_INF 12
+#define REDUCE_NORM_MINUS_INF 13
 
 #define REDUCE_GIVES_INDEX(code) ((code) >= REDUCE_ARGMIN && (code) <= REDUCE_IAMAX)
 
