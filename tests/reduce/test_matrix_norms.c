@@ -89,6 +89,14 @@ Test(matrix_norms, the_2_norm_needs_no_gap_and_takes_any_scale)
 
 /* Equal terms are the worst for a plain sum, and near-equal columns let its error pick the wrong
  * one. */
+/* A CPU squares these in bands. */
+Test(matrix_norms, the_2_norm_of_larger_matrices)
+{
+    const int64_t n = test_is_small() ? 9 : 401;
+    check(test_random(OCLA_C64, OCLA_SHAPE(2, n, n + 5)), OCLA_NORM_2);
+    check(test_random(OCLA_F64, OCLA_SHAPE(n + 5, n)), OCLA_NORM_2);
+}
+
 Test(matrix_norms, the_2_norm_of_very_long_matrices)
 {
     const int64_t m = test_is_small() ? 400 : 400000;

@@ -1,5 +1,6 @@
 #include "engines/matrix_norm.h"
 
+#include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/contract.h"
 #include "engines/map.h"
@@ -45,10 +46,25 @@ static ocla_status measure(call_scope *call, const ocla_array *a, double p, ocla
     return reduce_norm(call, a, p, matrix_axes(a), sizes);
 }
 
+/* out = A^H A. A CPU computes bands of rows up to the diagonal, and reflects them; a GPU needs the
+ * whole product to fill it. */
 static ocla_status gram(call_scope *call, const ocla_array *a, const ocla_array *out)
 {
-    const ocla_array adjoint = ocla_adjoint(*a);
-    return contract_matrices(call, OCLA_REAL(1), &adjoint, a, OCLA_REAL(0), out);
+    enum { LEAST_BAND = 128, MOST_BANDS = 8 };
+    const int64_t n = matrix_columns(a);
+    const int64_t bands = call->traits->cpu_kernels ? clamp64(n / LEAST_BAND, 1, MOST_BANDS) : 1;
+    const int64_t height = round_up(divide_up(n, bands), 32);
+    for (int64_t top = 0; top < n; top += height) {
+        const int64_t rows = min64(height, n - top);
+        const ocla_array left = ocla_adjoint(array_range(a, -1, top, top + rows));
+        const ocla_array right = array_range(a, -1, 0, top + rows);
+        const ocla_array band = matrix_block(out, top, rows, 0, top + rows);
+        TRY(contract_matrices(call, OCLA_REAL(1), &left, &right, OCLA_REAL(0), &band));
+        const ocla_array image = ocla_adjoint(matrix_block(out, top, rows, 0, top));
+        const ocla_array above = matrix_block(out, 0, top, top, rows);
+        TRY(map_copy(call, &image, &above));
+    }
+    return OCLA_OK;
 }
 
 /* For each tall matrix A, the row vector that is the longest row of (A^H A)^m, for a large power of
