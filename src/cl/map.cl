@@ -1,6 +1,7 @@
 /* out = OPERATION(a, b), a block at a time: shared/map.h has the layout. A block is loaded whole
  * before it is stored, which keeps many loads in flight and lets the output be an input. */
 #define INLINE_SOFT_F64
+#include "common/prefetch.cl"
 #include "common/storage.cl"
 #include "common/vector.cl"
 #include "common/walk.cl"
@@ -48,6 +49,35 @@ INLINE scalar apply(scalar a, scalar b, scalar alpha, scalar beta)
 #endif
 }
 
+/* A CPU's compiler vectorises a loop over complex numbers only if it moves their parts singly. */
+#define BY_PARTS (CPU_KERNELS && IS_COMPLEX && IS_BUILT_IN)
+
+INLINE scalar get(const scalar *x, int j)
+{
+#if BY_PARTS
+    return s_make(((const real *)x)[2 * j], ((const real *)x)[2 * j + 1]);
+#else
+    return x[j];
+#endif
+}
+
+INLINE void put(scalar *x, int j, scalar value)
+{
+#if BY_PARTS
+    ((real *)x)[2 * j] = s_real(value);
+    ((real *)x)[2 * j + 1] = s_imag(value);
+#else
+    x[j] = value;
+#endif
+}
+
+#define BYTES_AHEAD 4096
+
+INLINE void prefetch_block(const int dtype, global const void *base, long at, int count)
+{
+    prefetch_row(base, at + BYTES_AHEAD / DTYPE_BYTES(dtype), count, DTYPE_BYTES(dtype));
+}
+
 INLINE void apply_block(scalar *x, const scalar *y, int count, scalar alpha, scalar beta)
 {
 #if CPU_KERNELS && LANES > 1 && OPERATION >= MAP_SQRT && OPERATION <= MAP_LOG
@@ -63,8 +93,9 @@ INLINE void apply_block(scalar *x, const scalar *y, int count, scalar alpha, sca
     }
 #else
     FOR_BELOW (j, count, BLOCK)
-        x[j] = apply(MAP_INPUTS(OPERATION) > 0 ? x[j] : alpha,
-                     MAP_INPUTS(OPERATION) > 1 ? y[j] : beta, alpha, beta);
+        put(x, j,
+            apply(MAP_INPUTS(OPERATION) > 0 ? get(x, j) : alpha,
+                  MAP_INPUTS(OPERATION) > 1 ? get(y, j) : beta, alpha, beta));
 #endif
 }
 
@@ -74,12 +105,17 @@ INLINE void apply_block(scalar *x, const scalar *y, int count, scalar alpha, sca
 INLINE void load_block(const int dtype, global const void *base, long at, long stride,
                        bool conjugate, int count, scalar *x)
 {
+    if (CPU_KERNELS && stride == 1)
+        prefetch_block(dtype, base, at, count);
 #if HALF_VECTORS
     for (; dtype == F16 && stride == 1 && count >= 8; count -= 8, at += 8, x += 8)
         vstore8(vload_half8(0, (global const half *)base + at), 0, x);
 #endif
 #if CPU_KERNELS
-    if (stride == 1) {
+    if (BY_PARTS && dtype == DTYPE && stride == 1 && !conjugate) {
+        for (int j = 0; j < 2 * count; j++)
+            ((real *)x)[j] = ((global const real *)base)[2 * at + j];
+    } else if (stride == 1) {
         for (int j = 0; j < count; j++)
             x[j] = s_conj_if(conjugate, load_element(dtype, base, at + j));
     } else if (stride == 0) {
@@ -104,13 +140,18 @@ INLINE void load_block(const int dtype, global const void *base, long at, long s
 INLINE void store_block(global void *base, long at, long stride, bool conjugate, int count,
                         const scalar *x)
 {
+    if (CPU_KERNELS && stride == 1)
+        prefetch_block(OUT_DTYPE, base, at, count);
 #if HALF_VECTORS
     for (; OUT_DTYPE == F16 && stride == 1 && count >= 8; count -= 8, at += 8, x += 8)
         vstore_half8_rte(vload8(0, x), 0, (global half *)base + at);
 #endif
-    if (CPU_KERNELS && stride == 1) {
+    if (BY_PARTS && OUT_DTYPE == DTYPE && stride == 1 && !conjugate) {
+        for (int j = 0; j < 2 * count; j++)
+            ((global real *)base)[2 * at + j] = ((const real *)x)[j];
+    } else if (CPU_KERNELS && stride == 1) {
         FOR_BELOW (j, count, BLOCK)
-            store_element(OUT_DTYPE, base, at + j, s_conj_if(conjugate, x[j]));
+            store_element(OUT_DTYPE, base, at + j, s_conj_if(conjugate, get(x, j)));
     } else {
         FOR_BELOW (j, count, BLOCK)
             store_element(OUT_DTYPE, base, at + j * stride, s_conj_if(conjugate, x[j]));

@@ -59,22 +59,28 @@ INLINE bool s_is_finite(scalar x) { return r_is_finite(s_real(x)) && r_is_finite
 INLINE scalar s_ldexp(scalar x, int n) { return s_make(r_ldexp(s_real(x), n), r_ldexp(s_imag(x), n)); }
 /* clang-format on */
 
-/* Complex division is Smith's, which never squares the divisor. */
+/* Complex division is Smith's, which never squares the divisor. It chooses among parts, and not
+ * among whole numbers, so that a CPU's compiler can vectorise it. */
 INLINE scalar s_div(scalar x, scalar y)
 {
 #if IS_COMPLEX
-    if (r_is_zero(y.y))
-        return s_make(r_div(x.x, y.x), r_div(x.y, y.x));
-    if (r_less(r_abs(y.x), r_abs(y.y))) { /* turn both by -i */
-        x = s_make(x.y, r_neg(x.x));
-        y = s_make(y.y, r_neg(y.x));
+    real re = x.x, im = x.y, size = y.x;
+    if (!r_is_zero(y.y)) {
+        const bool turn = r_less(r_abs(y.x), r_abs(y.y)); /* both, by -i */
+        real a = turn ? x.y : x.x, b = turn ? r_neg(x.x) : x.y;
+        real c = turn ? y.y : y.x, d = turn ? r_neg(y.x) : y.y;
+        const real top = r_two_to(REAL_MAX_EXPONENT);
+        if (r_less_equal(top, r_abs(a)) || r_less_equal(top, r_abs(b)) ||
+            r_less_equal(top, r_abs(c))) {
+            const real shrink = R(0.5f); /* so that the sums below cannot overflow */
+            a = r_mul(a, shrink), b = r_mul(b, shrink), c = r_mul(c, shrink), d = r_mul(d, shrink);
+        }
+        const real ratio = r_div(d, c);
+        re = r_mad(b, ratio, a);
+        im = r_mad(r_neg(a), ratio, b);
+        size = r_mad(d, ratio, c);
     }
-    if (r_exponent(r_max(r_max(s_largest_part(x), r_abs(y.x)), R(1))) >= REAL_MAX_EXPONENT) {
-        x = s_scale(x, R(0.5f)); /* so that the sums below cannot overflow */
-        y = s_scale(y, R(0.5f));
-    }
-    const real ratio = r_div(y.y, y.x), size = r_mad(y.y, ratio, y.x);
-    return s_make(r_div(r_mad(x.y, ratio, x.x), size), r_div(r_mad(r_neg(x.x), ratio, x.y), size));
+    return s_make(r_div(re, size), r_div(im, size));
 #else
     return r_div(x, y);
 #endif

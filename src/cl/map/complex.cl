@@ -30,10 +30,10 @@ INLINE real complex_abs(scalar z)
 /* The even power of two that moves a finite z away from both ends of the range. */
 INLINE int safe_shift(scalar z)
 {
-    const int exponent = s_is_zero(z) || !s_is_finite(z) ? 0 : r_exponent(s_largest_part(z));
-    if (exponent < REAL_DIGITS - REAL_MAX_EXPONENT)
+    const real x = r_abs(z.x), y = r_abs(z.y), larger = r_less(x, y) ? y : x;
+    if (r_less(larger, r_two_to(REAL_DIGITS - REAL_MAX_EXPONENT)))
         return 2 * REAL_DIGITS;
-    return exponent > REAL_MAX_EXPONENT - 2 ? -2 : 0;
+    return r_less(larger, r_two_to(REAL_MAX_EXPONENT - 1)) ? 0 : -2;
 }
 
 INLINE scalar complex_sqrt(scalar z)
@@ -43,9 +43,10 @@ INLINE scalar complex_sqrt(scalar z)
     if (s_is_zero(z))
         return s_make(R(0), z.y);
     const int shift = safe_shift(z);
-    const scalar w = s_ldexp(z, shift);
+    const scalar w = s_scale(z, r_two_to(shift));
     /* The larger part of the root needs no subtraction, and gives the smaller. */
-    const real larger = r_ldexp(r_sqrt(r_mul(r_add(r_abs(w.x), s_abs(w)), R(0.5f))), -shift / 2);
+    const real larger =
+        r_mul(r_sqrt(r_mul(r_add(r_abs(w.x), complex_abs(w)), R(0.5f))), r_two_to(-shift / 2));
     const real smaller = r_div(r_abs(z.y), r_add(larger, larger));
     return r_less(z.x, R(0)) ? s_make(smaller, r_copysign(larger, z.y))
                              : s_make(larger, r_copysign(smaller, z.y));
@@ -78,7 +79,7 @@ INLINE real excess_over_one(scalar z)
 INLINE scalar complex_log(scalar z)
 {
     const int shift = safe_shift(z);
-    const real size = s_abs(s_ldexp(z, shift)), angle = r_atan2(z.y, z.x);
+    const real size = complex_abs(s_scale(z, r_two_to(shift))), angle = r_atan2(z.y, z.x);
     if (r_less(R(0.75f), size) && r_less(size, R(1.5f)))
         return s_make(r_mul(r_log1p(excess_over_one(z)), R(0.5f)), angle);
     const real logarithm = r_log(size);
