@@ -70,9 +70,8 @@ static void fill_cluster(int n, long double gap, long double scale, wide *a)
                     ((i % n == k) - 2 * v[i % n] * v[k] / vv);
 }
 
-Test(matrix_norms, the_2_norm_needs_no_gap_and_takes_any_scale)
+static void check_clusters(int n, int count)
 {
-    const int n = test_is_small() ? 4 : 40, count = test_is_small() ? 3 : 24;
     for (ocla_dtype dtype = OCLA_F32; dtype <= OCLA_F64; dtype++) {
         const long double nearest = dtype == OCLA_F32 ? 1e-6L : 1e-13L;
         const int range = dtype == OCLA_F32 ? 100 : 900;
@@ -83,12 +82,21 @@ Test(matrix_norms, the_2_norm_needs_no_gap_and_takes_any_scale)
                          : i == 1 ? 1
                                   : nearest * powl(1.5L, i),
                          ldexpl(1, (int)random_between(-range, range)), values + i * n * n);
-        check(test_array(dtype, OCLA_SHAPE(count, n, n), values), OCLA_NORM_2);
+        const ocla_array a = test_array(dtype, OCLA_SHAPE(count, n, n), values);
+        check(a, OCLA_NORM_2);
+        /* A few small matrices are squared in one launch. */
+        for (int i = 0; n <= 16 && i < count; i += 3)
+            check(ocla_slice(a, 0, i, i + 3, 1), OCLA_NORM_2);
     }
 }
 
-/* Equal terms are the worst for a plain sum, and near-equal columns let its error pick the wrong
- * one. */
+Test(matrix_norms, the_2_norm_needs_no_gap_and_takes_any_scale)
+{
+    check_clusters(test_is_small() ? 4 : 40, test_is_small() ? 3 : 24);
+    if (!test_is_small())
+        check_clusters(16, 24);
+}
+
 /* A CPU squares these in bands. */
 Test(matrix_norms, the_2_norm_of_larger_matrices)
 {
@@ -97,6 +105,8 @@ Test(matrix_norms, the_2_norm_of_larger_matrices)
     check(test_random(OCLA_F64, OCLA_SHAPE(n + 5, n)), OCLA_NORM_2);
 }
 
+/* Equal terms are the worst for a plain sum, and near-equal columns let its error pick the wrong
+ * one. */
 Test(matrix_norms, the_2_norm_of_very_long_matrices)
 {
     const int64_t m = test_is_small() ? 400 : 400000;

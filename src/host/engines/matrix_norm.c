@@ -6,6 +6,7 @@
 #include "engines/map.h"
 #include "engines/reduce.h"
 #include "kernels/matrix_norm.h"
+#include "kernels/squaring.h"
 #include "layout/blocks.h"
 #include "layout/shape.h"
 
@@ -67,6 +68,31 @@ static ocla_status gram(call_scope *call, const ocla_array *a, const ocla_array 
     return OCLA_OK;
 }
 
+/* What launch_squaring does, for matrices of any size, which it overwrites. */
+static ocla_status square_by_products(call_scope *call, const ocla_array *matrices, int squarings,
+                                      int period, const ocla_array *row)
+{
+    const int64_t n = matrix_columns(matrices);
+    const uint32_t axes = matrix_axes(matrices);
+    ocla_array powers[2] = {*matrices}, lengths, longest, sizes;
+    TRY(make_matrices(call, row, row->dtype, n, n, &powers[1]));
+    TRY(make_matrices(call, row, dtype_real(row->dtype), 1, 1, &sizes));
+    for (int i = 0; i < squarings; i++) {
+        const ocla_array *power = &powers[i % 2];
+        if (i % period == 0) {
+            TRY(reduce_norm(call, power, 2, axes, &sizes));
+            TRY(map_apply(call, MAP_DIVIDE, power, &sizes, power));
+        }
+        TRY(gram(call, power, &powers[(i + 1) % 2]));
+    }
+    const ocla_array *last = &powers[squarings % 2];
+    TRY(make_matrices(call, row, dtype_real(row->dtype), n, 1, &lengths));
+    TRY(make_matrices(call, row, OCLA_I64, 1, 1, &longest));
+    TRY(reduce_norm(call, last, 2, from_end(last, -1), &lengths));
+    TRY(reduce(call, REDUCE_ARGMAX, &lengths, axes, &longest));
+    return launch_pick_rows(call, last, &longest, row);
+}
+
 /* For each tall matrix A, the row vector that is the longest row of (A^H A)^m, for a large power of
  * two m. An eigenvalue that is lower than the top one by a fraction d is left with a weight of
  * about n exp(-2 m d) in it. So whatever the gaps, the row's Rayleigh quotient is within
@@ -77,30 +103,17 @@ static ocla_status dominant_row(call_scope *call, const ocla_array *a, ocla_arra
     const bool in_double = dtype_is_double(a->dtype);
     const double tolerance = in_double ? 5e-13 : 5e-6;
     const int squarings = (int)ceil(log2((1 + log((double)n)) / (4 * tolerance)));
-    /* A unit Frobenius norm puts the top eigenvalue between n^-1/2 and 1, from where this many
-     * squarings cannot underflow. */
+    /* A unit Frobenius norm puts the top eigenvalue between n^-1/2 and 1, as a unit trace puts a
+     * small matrix's between 1/n and 1. From there this many squarings cannot underflow. */
     const int period = in_double ? 6 : 3;
-    ocla_array powers[2], lengths, longest, sizes;
+    ocla_array square;
     TRY(make_matrices(call, a, a->dtype, 1, n, row));
     const uint32_t mark = call_mark(call);
-    TRY(make_matrices(call, a, a->dtype, n, n, &powers[0]));
-    TRY(make_matrices(call, a, a->dtype, n, n, &powers[1]));
-    TRY(make_matrices(call, a, dtype_real(a->dtype), 1, 1, &sizes));
-    TRY(gram(call, a, &powers[0]));
-    for (int i = 0; i < squarings; i++) {
-        const ocla_array *power = &powers[i % 2];
-        if (i % period == 0) {
-            TRY(reduce_norm(call, power, 2, matrix_axes(a), &sizes));
-            TRY(map_apply(call, MAP_DIVIDE, power, &sizes, power));
-        }
-        TRY(gram(call, power, &powers[(i + 1) % 2]));
-    }
-    const ocla_array *last = &powers[squarings % 2];
-    TRY(make_matrices(call, a, dtype_real(a->dtype), n, 1, &lengths));
-    TRY(make_matrices(call, a, OCLA_I64, 1, 1, &longest));
-    TRY(reduce_norm(call, last, 2, from_end(a, -1), &lengths));
-    TRY(reduce(call, REDUCE_ARGMAX, &lengths, matrix_axes(a), &longest));
-    TRY(launch_pick_rows(call, last, &longest, row));
+    TRY(make_matrices(call, a, a->dtype, n, n, &square));
+    TRY(gram(call, a, &square));
+    TRY(squaring_suits(call->traits, &square)
+            ? launch_squaring(call, &square, squarings, period, row)
+            : square_by_products(call, &square, squarings, period, row));
     call_release(call, mark);
     return OCLA_OK;
 }
