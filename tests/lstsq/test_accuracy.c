@@ -47,7 +47,7 @@ Test(accuracy, f64_on_both_sides_of_every_size)
         {63, 10, 2},   {64, 16, 1},   {65, 19, 1},   {129, 20, 3}, {90, 23, 1},   {90, 24, 1},
         {256, 39, 1},  {257, 64, 1},  {67, 67, 1},   {150, 71, 1}, {150, 72, 1},  {140, 135, 1},
         {140, 136, 1}, {300, 150, 3}, {50, 3, 200},  {3000, 1, 1}, {2500, 16, 1}, {40000, 7, 2},
-        {1000, 50, 1}, {3100, 64, 4}, {1300, 99, 1}, {9000, 9, 7}, {9000, 9, 8}};
+        {1000, 50, 1}, {3100, 64, 4}, {1300, 99, 1}, {9000, 9, 3}, {9000, 9, 4},  {200, 130, 33}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         check_accurate(OCLA_F64, cases[i]);
 }
@@ -103,22 +103,24 @@ Test(accuracy, solutions_are_backward_stable_up_to_a_condition_of_one_over_epsil
 /* Plain QR errs by condition^2 eps here, which is every digit. */
 Test(accuracy, refinement_recovers_the_digits_that_a_large_residual_costs)
 {
-    static const sizes cases[] = {{60, 14, 1}, {2600, 12, 1}, {300, 137, 1}};
+    static const sizes cases[] = {
+        {60, 14, 1}, {2600, 12, 1}, {300, 137, 1}, {2600, 12, 5}, {300, 137, 5}};
     for (int i = 0; i < (test_is_small() ? 1 : COUNT_OF(cases)); i++) {
-        const host_system s = make_system(OCLA_F32, cases[i].m, cases[i].n, 1, cases[i].n, 3e3, 0);
+        const host_system s =
+            make_system(OCLA_F32, cases[i].m, cases[i].n, cases[i].k, cases[i].n, 3e3, 0);
         const host_system noise = {
-            s.dtype, s.m, s.n, 1, s.a, test_values(test_random(OCLA_F32, OCLA_SHAPE(s.m)))};
+            s.dtype, s.m, s.n, s.k, s.a, test_values(test_random(OCLA_F32, OCLA_SHAPE(s.m, s.k)))};
         const wide *outside = residuals_of(&noise, precise_solution(&noise));
-        for (int64_t row = 0; row < s.m; row++)
-            s.b[row] = (float)creall(s.b[row] + outside[row]);
+        for (int64_t at = 0; at < s.m * s.k; at++)
+            s.b[at] = (float)creall(s.b[at] + outside[at]);
         const wide *expected = precise_solution(&s);
         ocla_array x = {0};
         ocla_lstsq_report report;
         const ocla_lstsq_options unrefined = {.skip_refinement = true};
         REQUIRE_OK(ocla_lstsq(upload_a(&s), upload_b(&s), &unrefined, &x, NULL));
-        cr_assert_gt(relative_error(test_values(x), expected, s.n), 1e-3);
+        cr_assert_gt(relative_error(test_values(x), expected, s.n * s.k), 1e-3);
         REQUIRE_OK(ocla_lstsq(upload_a(&s), upload_b(&s), NULL, &x, &report));
-        const double error = relative_error(test_values(x), expected, s.n);
+        const double error = relative_error(test_values(x), expected, s.n * s.k);
         cr_assert_lt(error, 4 * epsilon_of(OCLA_F32), "case %d: error %g", i, error);
         cr_assert_geq(report.refinement_steps, 2);
     }

@@ -58,10 +58,10 @@ INLINE void fold_step(int j, int count, int packs, local scalar *row, local fold
     for (local pack *strip = block; strip < end; strip += STRIP * PACKS) {
         load_strip(strip, j, u);
         for (long p = j / PACK; p < packs; p++) {
-            pack sum = p_mul(p_conj(u[0]), strip[p]);
+            pack sum = p_mul(strip[p], p_conj(u[0]));
             UNROLL
             for (int i = 1; i < STRIP; i++)
-                sum = p_mad(p_conj(u[i]), strip[i * PACKS + p], sum);
+                sum = p_mad(strip[i * PACKS + p], p_conj(u[i]), sum);
             dots[p] = p_add(dots[p], sum);
         }
     }

@@ -1,39 +1,12 @@
-/* A pack is what one work-item computes on at once: a vector in the CPU style, else one scalar. */
+/* A pack is what one work-item computes on at once: a vector in the CPU style, else one scalar. A
+ * vector of complex numbers holds them as memory does, with their parts in turn. */
 #ifndef LSTSQ_PACK_CL
 #define LSTSQ_PACK_CL
 
-#include "common/vector.cl"
+#include "common/scalar.cl"
 
-#if CPU_KERNELS && LANES > 1
-#define PACK LANES
-typedef vec pack;
-#define PACK_AT VEC_AT
-#define p_splat v_splat
-#define p_add v_add
-#define p_sub v_sub
-#define p_mul v_mul
-#define p_mad v_mad
-#define p_neg(x) (-(x))
-#define p_conj(x) (x)
-#define p_scale(x, by) ((x) * (by))
-#define p_fma_parts fma
-
-/* Each round moves one bit of a lane's number into the number of its pack. */
-INLINE void p_transpose(pack lines[PACK])
-{
-    UNROLL
-    for (int bit = 1; bit < PACK; bit *= 2) {
-        pack dealt[PACK];
-        UNROLL
-        for (int i = 0; i < PACK / 2; i++) {
-            dealt[i] = (pack)(lines[2 * i].even, lines[2 * i + 1].even);
-            dealt[i + PACK / 2] = (pack)(lines[2 * i].odd, lines[2 * i + 1].odd);
-        }
-        UNROLL
-        for (int i = 0; i < PACK; i++)
-            lines[i] = dealt[i];
-    }
-}
+#if CPU_KERNELS && IS_BUILT_IN && VECTOR_BYTES > SCALAR_BYTES
+#include "lstsq/pack_vector.cl"
 #else
 #define PACK 1
 typedef scalar pack;
@@ -46,7 +19,13 @@ typedef scalar pack;
 #define p_neg s_neg
 #define p_conj s_conj
 #define p_scale s_scale
-/* x y + z with one rounding, for the real and the imaginary parts separately. */
+#define p_times_i(x) s_make(r_neg(s_imag(x)), s_real(x))
+
+/* These treat real and imaginary parts alike, as separate numbers. The fma rounds once. */
+#define p_splat_parts(x) s_make(x, x)
+#define p_real_parts(x) p_splat_parts(s_real(x))
+#define p_imag_parts(x) p_splat_parts(s_imag(x))
+#define p_abs_parts(x) s_make(r_abs(s_real(x)), r_abs(s_imag(x)))
 INLINE pack p_fma_parts(pack x, pack y, pack z)
 {
     return s_make(r_fma(s_real(x), s_real(y), s_real(z)), r_fma(s_imag(x), s_imag(y), s_imag(z)));
@@ -62,6 +41,17 @@ INLINE scalar p_first(pack x)
 {
     pack_lanes parts;
     parts.whole = x;
+    return parts.lane[0];
+}
+
+/* The sum of the lanes. */
+INLINE scalar p_total(pack x)
+{
+    pack_lanes parts;
+    parts.whole = x;
+    UNROLL
+    for (int i = PACK - 1; i > 0; i--)
+        parts.lane[i / 2] = s_add(parts.lane[i / 2], parts.lane[i]);
     return parts.lane[0];
 }
 

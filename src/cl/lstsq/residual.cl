@@ -71,17 +71,34 @@ INLINE void join_shares(int sharers, int me, local residual_scratch *scratch)
     }
 }
 
+INLINE void add_squares(real squares, bool fresh, int pitch, WORK scalar *sums)
+{
+    twofold sum =
+        fresh ? twofold_zero() : twofold_of(p_splat(sums[pitch - 1]), p_splat(sums[2 * pitch - 1]));
+    sum = twofold_add(sum, twofold_of(p_splat(s_from_real(squares)), p_splat(S(0))));
+    sums[pitch - 1] = p_first(sum.high);
+    sums[2 * pitch - 1] = p_first(sum.low);
+}
+
+/* The factors that scale the PACK columns from j. */
+INLINE pack column_factors(const system_rows *s, int j)
+{
+    pack_lanes factors;
+    UNROLL
+    for (int i = 0; i < PACK; i++)
+        factors.lane[i] =
+            s_from_real(power_of_two(-a_exponent(s, min(j + i, (int)s->layout.columns - 1))));
+    return factors.whole;
+}
+
 /* Adds one lane's rows of a tile to the sums for the PACK columns from j. */
 INLINE void add_columns(const system_rows *s, long first, int count, int lane, int lanes, int j,
                         bool fresh, local const residual_scratch *scratch, WORK scalar *sums)
 {
-    const int n = (int)s->layout.columns, pitch = SUMS_PITCH(n, CPU_KERNELS);
+    const int pitch = SUMS_PITCH((int)s->layout.columns, CPU_KERNELS);
     twofold sum = fresh ? twofold_zero()
                         : twofold_of(PACK_AT(WORK, sums + j), PACK_AT(WORK, sums + pitch + j));
-    pack_lanes factors;
-    UNROLL
-    for (int i = 0; i < PACK; i++)
-        factors.lane[i] = s_from_real(power_of_two(-a_exponent(s, min(j + i, n - 1))));
+    const pack factors = column_factors(s, j);
     real squares = R(0);
     for (int row = lane * PACK; row < count; row += lanes * PACK) {
         pack rows[PACK];
@@ -91,22 +108,19 @@ INLINE void add_columns(const system_rows *s, long first, int count, int lane, i
             if (row + i < count) {
                 const scalar high = ((local const scalar *)scratch->high)[row + i];
                 const scalar low = ((local const scalar *)scratch->low)[row + i];
-                const pack entries = p_conj(p_mul(rows[i], factors.whole));
+                const pack entries = p_conj(p_mul(rows[i], factors));
                 sum = twofold_mad(entries, p_splat(high), sum);
                 sum.low = p_mad(entries, p_splat(low), sum.low);
                 squares = r_add(squares, s_abs2(high));
             }
         }
     }
+    if (CPU_KERNELS) /* one work-item has so many rows that the low part would grow */
+        sum = twofold_normal(sum);
     PACK_AT(WORK, sums + j) = sum.high;
     PACK_AT(WORK, sums + pitch + j) = sum.low;
-    if (j == 0) {
-        sum = fresh ? twofold_zero()
-                    : twofold_of(p_splat(sums[pitch - 1]), p_splat(sums[2 * pitch - 1]));
-        sum = twofold_add(sum, twofold_of(p_splat(s_from_real(squares)), p_splat(S(0))));
-        sums[pitch - 1] = p_first(sum.high);
-        sums[2 * pitch - 1] = p_first(sum.low);
-    }
+    if (j == 0)
+        add_squares(squares, fresh, pitch, sums);
 }
 
 /* Adds the rows from `first`, at most `span` of them, to the (lanes, 2, pitch) sums, which are not

@@ -120,8 +120,10 @@ INLINE bool load_square(const system_rows *s, long row, int column, bool down, p
     const long stride = by_rows ? row_stride : column_stride;
     const long last = by_rows ? m - 1 - row : n - 1 - column;
     UNROLL
-    for (int i = 0; i < PACK; i++)
-        lines[i] = PACK_AT(global const, corner + min((long)i, last) * stride);
+    for (int i = 0; i < PACK; i++) {
+        const pack line = PACK_AT(global const, corner + min((long)i, last) * stride);
+        lines[i] = s->layout.a.conjugate ? p_conj(line) : line;
+    }
     if (by_rows == down)
         p_transpose(lines);
     return true;

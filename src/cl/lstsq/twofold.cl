@@ -48,8 +48,8 @@ INLINE twofold twofold_product_parts(pack x, pack y)
 INLINE twofold twofold_mad(pack x, pack y, twofold sum)
 {
 #if IS_COMPLEX
-    sum = twofold_add(sum, twofold_product_parts(s_make(x.x, x.x), y));
-    return twofold_add(sum, twofold_product_parts(s_make(r_neg(x.y), x.y), s_make(y.y, y.x)));
+    sum = twofold_add(sum, twofold_product_parts(p_real_parts(x), y));
+    return twofold_add(sum, twofold_product_parts(p_imag_parts(x), p_times_i(y)));
 #else
     return twofold_add(sum, twofold_product_parts(x, y));
 #endif

@@ -1,12 +1,12 @@
 /* A panel of at most WIDTH columns, on a CPU. One work-item takes a leaf of up to DEPTH rows, each
  * a few vectors long. */
-#include "common/vector.cl"
+#include "lstsq/pack.cl"
 #include "qr/leaf.cl"
 
-#define VECTORS (WIDTH / LANES)
+#define VECTORS (WIDTH / PACK)
 
 typedef union {
-    vec vectors[VECTORS];
+    pack vectors[VECTORS];
     scalar lanes[WIDTH];
 } panel_row;
 
@@ -14,7 +14,7 @@ INLINE void clear_row(panel_row *row)
 {
     UNROLL
     for (int v = 0; v < VECTORS; v++)
-        row->vectors[v] = v_splat(S(0));
+        row->vectors[v] = p_splat(S(0));
 }
 
 INLINE void load_row(global const scalar *from, int width, local panel_row *row)
@@ -22,19 +22,19 @@ INLINE void load_row(global const scalar *from, int width, local panel_row *row)
     if (width == WIDTH) {
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            row->vectors[v] = VEC_AT(global, from + v * LANES);
+            row->vectors[v] = PACK_AT(global, from + v * PACK);
     } else {
         for (int c = 0; c < WIDTH; c++)
             row->lanes[c] = c < width ? from[c] : S(0);
     }
 }
 
-INLINE void store_row(const vec *row, int width, global scalar *to)
+INLINE void store_row(const pack *row, int width, global scalar *to)
 {
     if (width == WIDTH) {
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            VEC_AT(global, to + v * LANES) = row[v];
+            PACK_AT(global, to + v * PACK) = row[v];
     } else {
         panel_row staged;
         UNROLL
@@ -49,7 +49,7 @@ INLINE void add_multiple(local panel_row *row, scalar multiple, const panel_row 
 {
     UNROLL
     for (int v = 0; v < VECTORS; v++)
-        row->vectors[v] = v_mad(v_splat(multiple), factors->vectors[v], row->vectors[v]);
+        row->vectors[v] = p_mad(p_splat(multiple), factors->vectors[v], row->vectors[v]);
 }
 
 /* One pass finishes step j - 1, by adding `factors` times its column, and gathers the products of
@@ -62,10 +62,10 @@ INLINE void sweep(local panel_row *x, int rows, int j, const panel_row factors, 
     clear_row(&products);
     for (int i = j + 1; i < rows; i++) {
         add_multiple(&x[i], x[i].lanes[before], &factors);
-        const vec u = v_splat(s_conj(x[i].lanes[j]));
+        const pack u = p_splat(s_conj(x[i].lanes[j]));
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            products.vectors[v] = v_mad(u, x[i].vectors[v], products.vectors[v]);
+            products.vectors[v] = p_mad(x[i].vectors[v], u, products.vectors[v]);
     }
     *found = products;
 }
@@ -95,20 +95,20 @@ KERNEL factor_leaves(PANEL_PARAMETERS)
         for (int c = 0; c < width; c++)
             leaf_row(&l, i)[c] = reflector_entry(i, c, x[i].lanes[c], scales.lanes[c]);
     for (int i = width; i < l.rows; i++) {
-        vec row[VECTORS];
+        pack row[VECTORS];
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            row[v] = v_mul(x[i].vectors[v], scales.vectors[v]);
+            row[v] = p_mul(x[i].vectors[v], scales.vectors[v]);
         store_row(row, width, leaf_row(&l, i));
     }
     clear_above(&l, 0, 1);
 }
 
-INLINE void add_row(scalar factor, local const panel_row *row, vec *sum)
+INLINE void add_row(scalar factor, local const panel_row *row, pack *sum)
 {
     UNROLL
     for (int v = 0; v < VECTORS; v++)
-        sum[v] = v_mad(v_splat(factor), row->vectors[v], sum[v]);
+        sum[v] = p_mad(p_splat(factor), row->vectors[v], sum[v]);
 }
 
 /* V becomes [M; 0] - V (T U M), where r holds M, and U is the adjoint of V's top square. */
@@ -131,10 +131,10 @@ KERNEL expand_leaves(PANEL_PARAMETERS)
     }
     for (int i = 0; i < l.rows; i++) {
         global scalar *row = l.body + i * layout.body.row;
-        vec sum[VECTORS];
+        pack sum[VECTORS];
         UNROLL
         for (int v = 0; v < VECTORS; v++)
-            sum[v] = i < l.width ? m[i].vectors[v] : v_splat(S(0));
+            sum[v] = i < l.width ? m[i].vectors[v] : p_splat(S(0));
         for (int j = 0; j < l.width; j++)
             add_row(row[j], &product[j], sum);
         store_row(sum, l.width, row);

@@ -1,7 +1,7 @@
 /* Householder QR with column pivoting, one step at a time. A matrix is `count` contiguous columns
  * of `length` elements, and a group works on one column. */
 #include "common/group.cl"
-#include "common/vector.cl"
+#include "lstsq/pack.cl"
 #include "qr/reflector.cl"
 #include "shared/pivoted.h"
 
@@ -15,17 +15,17 @@ INLINE long first_mine(long from)
 INLINE scalar my_product(global const scalar *x, global const scalar *y, long from, long to)
 {
     scalar sum = S(0);
-#if GROUP_SIZE == 1 && LANES > 1
-    vec sums[4] = {0};
-    for (; from + 4 * LANES <= to; from += 4 * LANES) {
+#if PACK > 1
+    pack sums[4] = {0};
+    for (; from + 4 * PACK <= to; from += 4 * PACK) {
         UNROLL
         for (int u = 0; u < 4; u++)
-            sums[u] = v_mad(VEC_AT(global, x + from + u * LANES),
-                            VEC_AT(global, y + from + u * LANES), sums[u]);
+            sums[u] = p_mad(p_conj(PACK_AT(global, x + from + u * PACK)),
+                            PACK_AT(global, y + from + u * PACK), sums[u]);
     }
-    for (; from + LANES <= to; from += LANES)
-        sums[0] = v_mad(VEC_AT(global, x + from), VEC_AT(global, y + from), sums[0]);
-    sum = v_total(v_add(v_add(sums[0], sums[1]), v_add(sums[2], sums[3])));
+    for (; from + PACK <= to; from += PACK)
+        sums[0] = p_mad(p_conj(PACK_AT(global, x + from)), PACK_AT(global, y + from), sums[0]);
+    sum = p_total(p_add(p_add(sums[0], sums[1]), p_add(sums[2], sums[3])));
 #endif
     for (long i = first_mine(from); i < to; i += GROUP_SIZE)
         sum = s_mad(s_conj(x[i]), y[i], sum);
@@ -50,10 +50,10 @@ INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j
     if (has_head)
         x[j] = s_add(x[j], factor);
     long i = first_mine(j + 1);
-#if GROUP_SIZE == 1
-    for (; i + LANES <= length; i += LANES)
-        VEC_AT(global, x + i) =
-            v_mad(VEC_AT(global, v + i), v_splat(factor), VEC_AT(global, x + i));
+#if PACK > 1
+    for (; i + PACK <= length; i += PACK)
+        PACK_AT(global, x + i) =
+            p_mad(PACK_AT(global, v + i), p_splat(factor), PACK_AT(global, x + i));
 #endif
     for (; i < length; i += GROUP_SIZE)
         x[i] = s_mad(v[i], factor, x[i]);

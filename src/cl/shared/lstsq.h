@@ -55,9 +55,10 @@ typedef struct rows_layout {
 /* Rows, or on a CPU vectors of rows, that a work-item takes at once in a residual. */
 #define RESIDUAL_ROUNDS 2
 
-/* With many right-hand sides: the work-items that share an entry of A, and the rows or columns of
- * a product that each takes. */
-#define BUNDLE_ITEMS(cpu) ((cpu) ? 1 : 16)
+/* With many right-hand sides: those that share an entry of A on a GPU and on a CPU, and the entries
+ * of a product that a work-item keeps in registers. */
+#define BUNDLE 16
+#define CPU_SIDES 32
 #define SIDES_DEPTH 8
 
 typedef struct judge_settings {

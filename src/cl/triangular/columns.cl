@@ -3,11 +3,11 @@
 #include "triangular/system.cl"
 
 #if CPU_KERNELS
-#include "common/vector.cl"
-#define VECTORS (STRIP / LANES)
+#include "lstsq/pack.cl"
+#define VECTORS (STRIP / PACK)
 
 typedef union {
-    vec vectors[VECTORS];
+    pack vectors[VECTORS];
     scalar lanes[STRIP];
 } strip_row;
 
@@ -20,11 +20,11 @@ INLINE void solve_strip(global const scalar *t, global scalar *b, const lower_sy
             x[i].lanes[c] = c < columns ? b[c * layout->b_column] : S(0);
         strip_row row = x[i];
         for (int j = 0; j < i; j++) {
-            const vec factor =
-                v_splat(s_neg(s_conj_if(layout->conjugate, t[j * system->t_column])));
+            const pack factor =
+                p_splat(s_neg(s_conj_if(layout->conjugate, t[j * system->t_column])));
             UNROLL
             for (int v = 0; v < VECTORS; v++)
-                row.vectors[v] = v_mad(factor, x[j].vectors[v], row.vectors[v]);
+                row.vectors[v] = p_mad(x[j].vectors[v], factor, row.vectors[v]);
         }
         x[i] = row;
         if (!layout->unit) {

@@ -1,24 +1,24 @@
 /* Substitution for few right-hand sides on a CPU, in triangles of at most ROWS rows. A work-item
  * solves for one column of b, reading the triangle in the order in which it is stored. The batch
  * includes the columns of b. */
-#include "common/vector.cl"
+#include "lstsq/pack.cl"
 #include "triangular/system.cl"
 
 /* The sum of line[j stride] x[j] for j in [from, to). */
 INLINE scalar line_product(global const scalar *line, long stride, const scalar *x, int from,
                            int to)
 {
-    vec sums[4] = {v_splat(S(0)), v_splat(S(0)), v_splat(S(0)), v_splat(S(0))};
+    pack sums[4] = {p_splat(S(0)), p_splat(S(0)), p_splat(S(0)), p_splat(S(0))};
     int j = from;
-    for (; stride == 1 && j + 4 * LANES <= to; j += 4 * LANES) {
+    for (; stride == 1 && j + 4 * PACK <= to; j += 4 * PACK) {
         UNROLL
         for (int u = 0; u < 4; u++)
-            sums[u] = v_mad(VEC_AT(global, line + j + u * LANES),
-                            VEC_AT(private, x + j + u * LANES), sums[u]);
+            sums[u] = p_mad(PACK_AT(global, line + j + u * PACK),
+                            PACK_AT(private, x + j + u * PACK), sums[u]);
     }
-    for (; stride == 1 && j + LANES <= to; j += LANES)
-        sums[0] = v_mad(VEC_AT(global, line + j), VEC_AT(private, x + j), sums[0]);
-    scalar sum = v_total(v_add(v_add(sums[0], sums[1]), v_add(sums[2], sums[3])));
+    for (; stride == 1 && j + PACK <= to; j += PACK)
+        sums[0] = p_mad(PACK_AT(global, line + j), PACK_AT(private, x + j), sums[0]);
+    scalar sum = p_total(p_add(p_add(sums[0], sums[1]), p_add(sums[2], sums[3])));
     for (; j < to; j++)
         sum = s_mad(line[j * stride], x[j], sum);
     return sum;
@@ -28,9 +28,9 @@ INLINE scalar line_product(global const scalar *line, long stride, const scalar 
 INLINE void add_line(global const scalar *line, scalar factor, scalar *x, int from, int to)
 {
     int j = from;
-    for (; j + LANES <= to; j += LANES)
-        VEC_AT(private, x + j) =
-            v_mad(VEC_AT(global, line + j), v_splat(factor), VEC_AT(private, x + j));
+    for (; j + PACK <= to; j += PACK)
+        PACK_AT(private, x + j) =
+            p_mad(PACK_AT(global, line + j), p_splat(factor), PACK_AT(private, x + j));
     for (; j < to; j++)
         x[j] = s_mad(line[j], factor, x[j]);
 }

@@ -144,26 +144,22 @@ static ocla_status launch_bundles(call_scope *call, const char *name, const scal
                                   int64_t tasks, const kernel_argument *arguments)
 {
     device_kernel kernel;
-    TRY(prepare_from(call, "lstsq/many_sides.cl", name, rows, &kernel));
-    return launch_prepared(
-        call, &kernel,
-        divide_up(tasks * BUNDLE_ITEMS(call->traits->cpu_kernels), kernel.group_size), arguments);
+    TRY(prepare_from(call, "lstsq/many_sides_gpu.cl", name, rows, &kernel));
+    return launch_prepared(call, &kernel, divide_up(tasks * BUNDLE, kernel.group_size), arguments);
 }
 
-static ocla_status add_many_sides(call_scope *call, const scaled_rows *rows, bool fresh,
-                                  const stage_arrays *arrays)
+static ocla_status add_many_sides_gpu(call_scope *call, const scaled_rows *rows, bool fresh,
+                                      const stage_arrays *arrays)
 {
     const lstsq_sizes sizes = rows_sizes(rows);
     const rows_layout layout = layout_of(rows);
     const residual_plan *plan = &arrays->residual;
-    const int64_t bundles = sizes.systems * divide_up(sizes.sides, plan->bundle);
+    const int64_t bundles = sizes.systems * divide_up(sizes.sides, BUNDLE);
     const int64_t column_tasks = divide_up(sizes.columns, SIDES_DEPTH);
     const uint32_t mark = call_mark(call);
     ocla_array minus_y, r;
-    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, sizes.columns, plan->bundle),
-                       &minus_y));
-    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, plan->block_rows, 2, plan->bundle),
-                       &r));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, sizes.columns, BUNDLE), &minus_y));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(bundles, plan->block_rows, 2, BUNDLE), &r));
     TRY(launch_bundles(call, "bundle_estimates", rows, bundles * column_tasks,
                        ARGUMENTS(VALUE(layout), READS(&arrays->work), WRITES(&minus_y))));
     for (int64_t first = 0; first < sizes.rows; first += plan->block_rows) {
@@ -181,11 +177,26 @@ static ocla_status add_many_sides(call_scope *call, const scaled_rows *rows, boo
     return OCLA_OK;
 }
 
+static ocla_status add_many_sides_cpu(call_scope *call, const scaled_rows *rows, bool fresh,
+                                      const stage_arrays *arrays)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const residual_plan *plan = &arrays->residual;
+    const int64_t span = round_up(divide_up(sizes.rows, plan->parts), plan->tile_rows);
+    device_kernel kernel;
+    TRY(prepare_from(call, "lstsq/many_sides_cpu.cl", "add_rows_of_sides", rows, &kernel));
+    return launch_prepared(call, &kernel,
+                           sizes.systems * divide_up(sizes.sides, CPU_SIDES) * plan->parts,
+                           ARGUMENTS(ROWS(rows), READS(&arrays->work), WRITES(&arrays->sums),
+                                     INT64(span), INT32(plan->parts), INT32(fresh)));
+}
+
 ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
                             const judge_job *job, const stage_arrays *arrays)
 {
-    if (arrays->residual.bundle > 0)
-        return add_many_sides(call, rows, fresh, arrays);
+    if (arrays->residual.many_sides)
+        return call->traits->cpu_kernels ? add_many_sides_cpu(call, rows, fresh, arrays)
+                                         : add_many_sides_gpu(call, rows, fresh, arrays);
     const lstsq_sizes sizes = rows_sizes(rows);
     const residual_plan *plan = &arrays->residual;
     const int64_t span =

@@ -14,9 +14,10 @@ enum {
     CPU_BLOCK_BYTES = 24 << 10,
     /* In refinement: four working vectors, and the sums. */
     VECTORS_PER_SIDE = 8,
-    /* From this many sides on, residuals are matrix products. A work-item may run each of their
-     * loops four times. */
-    MANY_SIDES = 8,
+    /* From this many sides on, residuals are matrix products. */
+    MANY_SIDES_CPU = 4,
+    MANY_SIDES_GPU = 32,
+    /* A GPU's work-item may run each of those products' loops four times. */
     MANY_SIDES_LOOP = GPU_LOOP_BUDGET / 5
 };
 
@@ -186,23 +187,26 @@ int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes)
     return max64(bytes / (width_of(sizes) * dtype_bytes(sizes->dtype)), 4 * sizes->columns);
 }
 
-static residual_plan plan_many_sides(const device_traits *traits, const lstsq_sizes *sizes)
+static residual_plan plan_many_sides_cpu(const device_traits *traits, const lstsq_sizes *sizes)
 {
-    const bool cpu = traits->cpu_kernels, soft = traits_emulate(traits, sizes->dtype);
-    const int64_t bytes = dtype_bytes(sizes->dtype);
-    const int64_t pack =
-        cpu && !soft && !dtype_is_complex(sizes->dtype) ? traits->vector_bytes / bytes : 1;
-    const int64_t bundle = BUNDLE_ITEMS(cpu) * pack;
-    const int64_t sides = sizes->systems * round_up(sizes->sides, bundle);
-    const int64_t items = sides / pack * (divide_up(sizes->columns, SIDES_DEPTH) + 1);
-    /* A CPU's block should stay in its cache between the two products. */
-    const int64_t room = LSTSQ_CHUNK_BYTES / (cpu ? 8 : 2) / (2 * bytes * sides);
+    const int64_t tasks = sizes->systems * divide_up(sizes->sides, CPU_SIDES);
+    const int64_t part_bytes = sizes->systems * sizes->sides * 2 *
+                               SUMS_PITCH(sizes->columns, true) * dtype_bytes(sizes->dtype);
+    const int64_t most = min64(divide_up(sizes->rows, 128), LSTSQ_CHUNK_BYTES / 2 / part_bytes);
+    const int64_t parts = max64(min64(divide_up(4 * traits->compute_units, tasks), most), 1);
+    return (residual_plan){.lanes = 1, .parts = (int)parts, .tile_rows = 16, .many_sides = true};
+}
+
+static residual_plan plan_many_sides_gpu(const device_traits *traits, const lstsq_sizes *sizes)
+{
+    const int64_t sides = sizes->systems * round_up(sizes->sides, BUNDLE);
+    const int64_t items = sides * (divide_up(sizes->columns, SIDES_DEPTH) + 1);
+    const int64_t room = LSTSQ_CHUNK_BYTES / 2 / (2 * dtype_bytes(sizes->dtype) * sides);
     const int64_t rows = min64(max64(room, 128), sizes->rows);
-    const int64_t busy = traits->compute_units * (cpu ? 8 : 512);
-    const int64_t parts = min64(divide_up(busy, items), divide_up(rows, 32));
+    const int64_t parts = min64(divide_up(512 * traits->compute_units, items), divide_up(rows, 32));
     return (residual_plan){.lanes = 1,
                            .parts = (int)parts,
-                           .bundle = bundle,
+                           .many_sides = true,
                            .block_rows =
                                round_up(min64(rows, parts * MANY_SIDES_LOOP), SIDES_DEPTH)};
 }
@@ -211,12 +215,12 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
 {
     const int64_t n = sizes->columns, tasks = sizes->systems * sizes->sides;
     const bool cpu = traits->cpu_kernels;
+    if (cpu && sizes->sides >= MANY_SIDES_CPU)
+        return plan_many_sides_cpu(traits, sizes);
     /* On a GPU, a small A' r would need so many parts that storing them outweighs the products. */
-    const bool products_pay =
-        cpu ? sizes->sides >= MANY_SIDES
-            : sizes->sides >= 4 * MANY_SIDES && n >= 512 * traits->compute_units / tasks;
-    if (products_pay && n <= MANY_SIDES_LOOP)
-        return plan_many_sides(traits, sizes);
+    if (sizes->sides >= MANY_SIDES_GPU && n >= 512 * traits->compute_units / tasks &&
+        n <= MANY_SIDES_LOOP)
+        return plan_many_sides_gpu(traits, sizes);
     /* More sharers make a tile shorter, which loads the sums more often. */
     const int64_t wanted = n <= 4096 ? min64(divide_up(n, 8), 16) : n / 256;
     const int64_t sharers = min64(power_of_two_above(wanted), group_size);
@@ -230,6 +234,6 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     const int64_t iterations = 2 * sharers + divide_up(n, sharers) +
                                divide_up(n, group_size / lanes) * (divide_up(tile, lanes) + 1) + 4;
     const int64_t tiles = cpu ? INT32_MAX : max64(GPU_LOOP_BUDGET / iterations, 1);
-    return (residual_plan){
-        (int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile, 0, 0};
+    return (residual_plan){(int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile,
+                           false,        0};
 }

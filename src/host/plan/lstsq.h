@@ -53,8 +53,8 @@ int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes);
 typedef struct residual_plan {
     int sharers, lanes, parts;
     int64_t tile_rows, longest_span; /* a span is a number of tiles */
-    /* For lstsq/many_sides.cl: the sides in a bundle, and the rows in a block. Otherwise 0. */
-    int64_t bundle, block_rows;
+    bool many_sides;                 /* see lstsq/many_sides_cpu.cl and lstsq/many_sides_gpu.cl */
+    int64_t block_rows;              /* for the second of those */
 } residual_plan;
 
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size);

@@ -1,18 +1,15 @@
-/* The sums of lstsq/residual.cl for many right-hand sides, as two matrix products in twice the
- * working precision. Packs, and neighbouring work-items, run across the sides, so each entry of A
- * is loaded once for many of them. A work-item keeps SIDES_DEPTH packs of the product in registers.
+/* The sums of lstsq/residual.cl for many right-hand sides on a GPU, as two matrix products in twice
+ * the working precision. Neighbouring work-items run across the sides, so each entry of A is loaded
+ * once for many of them. A work-item keeps SIDES_DEPTH entries of the product in registers.
  *
- * Sides go in bundles, a pack for each of WIDE work-items. `minus_y` is (systems, bundles, columns,
- * BUNDLE), and `r` is (systems, bundles, height, 2, BUNDLE), for a block of rows. Sides past the
- * last repeat it. */
+ * Sides go in bundles. `minus_y` is (systems, bundles, columns, BUNDLE), and `r` is (systems,
+ * bundles, height, 2, BUNDLE), for a block of rows. Sides past the last repeat it. */
 #include "lstsq/rows.cl"
 #include "lstsq/twofold.cl"
 
-#define BUNDLE (BUNDLE_ITEMS(CPU_KERNELS) * PACK)
-#define WIDE BUNDLE_ITEMS(CPU_KERNELS)
 #define DEPTH (IS_BUILT_IN && !IS_COMPLEX ? SIDES_DEPTH : SIDES_DEPTH / 4)
 
-/* A work-item's place among (systems, bundles, tasks, WIDE). */
+/* A work-item's place among (systems, bundles, tasks, BUNDLE). */
 typedef struct {
     bool busy;
     long system, bundle, task; /* `bundle` counts those of all systems */
@@ -24,18 +21,18 @@ INLINE place place_of(const rows_layout *layout, long tasks)
 {
     const long bundles = (layout->sides + BUNDLE - 1) / BUNDLE, item = item_index();
     place p;
-    p.lane = (int)(item % WIDE) * PACK;
-    p.task = item / WIDE % tasks;
-    p.bundle = item / WIDE / tasks;
+    p.lane = (int)(item % BUNDLE);
+    p.task = item / BUNDLE % tasks;
+    p.bundle = item / BUNDLE / tasks;
     p.system = p.bundle / bundles;
     p.side = p.bundle % bundles * BUNDLE + p.lane;
     p.busy = p.system < layout->systems;
     return p;
 }
 
-INLINE pack scaled_entry(const system_rows *s, long row, int column, real factor)
+INLINE scalar scaled_entry(const system_rows *s, long row, int column, real factor)
 {
-    return p_splat(s_scale(a_entry(s, row, column), factor));
+    return s_scale(a_entry(s, row, column), factor);
 }
 
 /* Each task is SIDES_DEPTH columns. */
@@ -46,30 +43,25 @@ KERNEL bundle_estimates(rows_layout layout, global const scalar *work, long work
     const place p = place_of(&layout, (n + SIDES_DEPTH - 1) / SIDES_DEPTH);
     work += work_offset + (p.system * VECTOR_COUNT(sides) + VECTOR_ESTIMATE(sides)) * (n + 1);
     for (long j = p.task * SIDES_DEPTH; p.busy && j < min((p.task + 1) * SIDES_DEPTH, n); j++)
-        for (int i = 0; i < PACK; i++)
-            minus_y[minus_y_offset + (p.bundle * n + j) * BUNDLE + p.lane + i] =
-                s_neg(work[min(p.side + i, sides - 1) * (n + 1) + j]);
+        minus_y[minus_y_offset + (p.bundle * n + j) * BUNDLE + p.lane] =
+            s_neg(work[min(p.side, sides - 1) * (n + 1) + j]);
 }
 
 /* r = b - A y for the DEPTH rows from `row`, in the block that starts at `first`. */
 INLINE void residual_rows(const system_rows *s, place p, long first, int row,
                           global const scalar *minus_y, global scalar *r)
 {
+    const long side = min(p.side, s->layout.sides - 1);
     long rows[DEPTH];
     twofold sums[DEPTH];
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
         rows[i] = min(first + row + i, s->layout.rows - 1);
-        pack_lanes entries;
-        for (int lane = 0; lane < PACK; lane++) {
-            const long side = min(p.side + lane, s->layout.sides - 1);
-            entries.lane[lane] =
-                s_scale(b_entry(s, rows[i], side), power_of_two(-b_exponent(s, side)));
-        }
-        sums[i] = twofold_of(entries.whole, p_splat(S(0)));
+        sums[i] = twofold_of(s_scale(b_entry(s, rows[i], side), power_of_two(-b_exponent(s, side))),
+                             S(0));
     }
     for (int j = 0; j < (int)s->layout.columns; j++) {
-        const pack y = PACK_AT(global const, minus_y + (long)j * BUNDLE);
+        const scalar y = minus_y[(long)j * BUNDLE];
         const real factor = power_of_two(-a_exponent(s, j));
         UNROLL
         for (int i = 0; i < DEPTH; i++)
@@ -78,8 +70,8 @@ INLINE void residual_rows(const system_rows *s, place p, long first, int row,
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
         const twofold sum = twofold_normal(sums[i]);
-        PACK_AT(global, r + (row + i) * 2L * BUNDLE) = sum.high;
-        PACK_AT(global, r + ((row + i) * 2L + 1) * BUNDLE) = sum.low;
+        r[(row + i) * 2L * BUNDLE] = sum.high;
+        r[((row + i) * 2L + 1) * BUNDLE] = sum.low;
     }
 }
 
@@ -95,24 +87,11 @@ KERNEL block_residuals(ROWS_PARAMETERS, global const scalar *minus_y, long minus
                       r + r_offset + p.bundle * height * 2 * BUNDLE + p.lane);
 }
 
-/* Adds each lane of a pack to one entry of its side's sums. */
-INLINE void add_to_sums(twofold sum, place p, long sides, bool fresh, long side_stride, long pitch,
-                        global scalar *entry)
+INLINE void add_to_sums(twofold sum, bool fresh, long pitch, global scalar *entry)
 {
-    const int count = (int)min(sides - p.side, (long)PACK);
-    pack_lanes high, low;
-    high.whole = low.whole = p_splat(S(0));
-    for (int i = 0; i < count && !fresh; i++) {
-        high.lane[i] = entry[i * side_stride];
-        low.lane[i] = entry[i * side_stride + pitch];
-    }
-    sum = twofold_add(twofold_of(high.whole, low.whole), sum);
-    high.whole = sum.high;
-    low.whole = sum.low;
-    for (int i = 0; i < count; i++) {
-        entry[i * side_stride] = high.lane[i];
-        entry[i * side_stride + pitch] = low.lane[i];
-    }
+    sum = twofold_add(fresh ? twofold_zero() : twofold_of(entry[0], entry[pitch]), sum);
+    entry[0] = sum.high;
+    entry[pitch] = sum.low;
 }
 
 /* A' r for the DEPTH columns from `column`, over `count` rows. */
@@ -128,13 +107,13 @@ INLINE void gradient_columns(const system_rows *s, long first, int count, int co
         sums[i] = twofold_zero();
     }
     for (long row = 0; row < count; row++) {
-        const pack high = PACK_AT(global const, r + 2 * row * BUNDLE);
-        const pack low = PACK_AT(global const, r + (2 * row + 1) * BUNDLE);
+        const scalar high = r[2 * row * BUNDLE];
+        const scalar low = r[(2 * row + 1) * BUNDLE];
         UNROLL
         for (int i = 0; i < DEPTH; i++) {
-            const pack entry = p_conj(scaled_entry(s, first + row, columns[i], factors[i]));
+            const scalar entry = s_conj(scaled_entry(s, first + row, columns[i], factors[i]));
             sums[i] = twofold_mad(entry, high, sums[i]);
-            sums[i].low = p_mad(entry, low, sums[i].low);
+            sums[i].low = s_mad(entry, low, sums[i].low);
         }
     }
 }
@@ -143,8 +122,8 @@ INLINE twofold squares_of(int count, global const scalar *r)
 {
     twofold sum = twofold_zero();
     for (long row = 0; row < count; row++) {
-        const pack high = PACK_AT(global const, r + 2 * row * BUNDLE);
-        sum = twofold_mad(p_conj(high), high, sum);
+        const scalar high = r[2 * row * BUNDLE];
+        sum = twofold_mad(s_conj(high), high, sum);
     }
     return sum;
 }
@@ -156,7 +135,7 @@ KERNEL block_gradients(ROWS_PARAMETERS, global const scalar *r, long r_offset, g
 {
     const int n = (int)layout.columns, tasks = (n + SIDES_DEPTH - 1) / SIDES_DEPTH + 1;
     const place p = place_of(&layout, (long)parts * tasks);
-    if (!p.busy)
+    if (!p.busy || p.side >= layout.sides)
         return;
     const int part = (int)(p.task / tasks), column = (int)(p.task % tasks) * SIDES_DEPTH;
     const int span = (height + parts - 1) / parts, top = part * span;
@@ -166,14 +145,13 @@ KERNEL block_gradients(ROWS_PARAMETERS, global const scalar *r, long r_offset, g
     r += r_offset + (p.bundle * height + top) * 2 * BUNDLE + p.lane;
     sums += sums_offset + (p.system * layout.sides + p.side) * side_stride + part * 2 * pitch;
     if (column >= n)
-        add_to_sums(squares_of(count, r), p, layout.sides, fresh, side_stride, pitch,
-                    sums + pitch - 1);
+        add_to_sums(squares_of(count, r), fresh, pitch, sums + pitch - 1);
     for (int j = column; j < min(column + SIDES_DEPTH, n); j += DEPTH) {
         twofold found[DEPTH];
         gradient_columns(&rows, first + top, count, j, r, found);
         UNROLL
         for (int i = 0; i < DEPTH; i++)
             if (j + i < n)
-                add_to_sums(found[i], p, layout.sides, fresh, side_stride, pitch, sums + j + i);
+                add_to_sums(found[i], fresh, pitch, sums + j + i);
     }
 }
