@@ -151,6 +151,8 @@ Test(minimum_norm, units_decide_the_solution_but_not_the_rank)
         check_pairs(OCLA_F32, m, 6, 30);
         check_pairs(OCLA_F32, m, 6, 100);
     }
+    if (!test_is_small())
+        check_pairs(OCLA_F64, 700, 90, 300);
 }
 
 Test(minimum_norm, a_dependent_column_in_a_tiny_unit_gets_nothing)

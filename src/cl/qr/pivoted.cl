@@ -1,5 +1,5 @@
-/* Householder QR with column pivoting, one step at a time. A matrix is `count` contiguous columns
- * of `length` elements, and a group works on one column. */
+/* Householder QR with column pivoting, one step at a time. A matrix is `count` columns of `length`
+ * consecutive elements, `pitch` apart, and a group works on one column. */
 #include "common/group.cl"
 #include "lstsq/pack.cl"
 #include "qr/reflector.cl"
@@ -63,20 +63,20 @@ INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j
  * that turns out dependent loses that remainder at once: it is noise, and a column in large units
  * could otherwise outweigh the others with it. */
 KERNEL advance_columns(global scalar *a, long a_offset, global const scalar *taus, long taus_offset,
-                       global real *facts, long facts_offset, long length, long count, long steps,
-                       long j, int pivoting, real tolerance)
+                       global real *facts, long facts_offset, long pitch, long system_pitch,
+                       long length, long count, long steps, long j, int pivoting, real tolerance)
 {
     local scalar scratch[GROUP_SIZE];
     const long later = count - j - 1, system = group_index() / later;
     const long c = j + 1 + group_index() % later;
-    a += a_offset + system * count * length;
+    a += a_offset + system * system_pitch;
     facts += facts_offset + system * COLUMN_FACTS * count + c;
-    global scalar *x = a + c * length;
+    global scalar *x = a + c * pitch;
     const bool dependent =
         pivoting != PIVOT_NONE && j >= 0 && r_less(facts[COLUMN_MERIT * count], R(0));
     const long end = dependent ? 0 : length;
     barrier(CLK_GLOBAL_MEM_FENCE);
-    reflect(a + j * length, j < 0 ? S(0) : s_conj(taus[taus_offset + system * steps + j]), x,
+    reflect(a + j * pitch, j < 0 ? S(0) : s_conj(taus[taus_offset + system * steps + j]), x,
             max(j, 0L), j < 0 ? 0 : end, scratch);
     const real squared = squared_norm(x, j + 1, pivoting == PIVOT_NONE ? 0 : end, scratch);
     if (pivoting == PIVOT_NONE || dependent)
@@ -114,7 +114,8 @@ INLINE candidate better(candidate x, candidate y)
 KERNEL start_step(global scalar *a, long a_offset, global scalar *taus, long taus_offset,
                   global real *facts, long facts_offset, global real *notes, long notes_offset,
                   global long *order, long order_offset, global int *ranks, long ranks_offset,
-                  long length, long count, long steps, long j, int pivoting)
+                  long pitch, long system_pitch, long length, long count, long steps, long j,
+                  int pivoting)
 {
     local candidate candidates[GROUP_SIZE];
     local scalar scratch[GROUP_SIZE];
@@ -129,8 +130,8 @@ KERNEL start_step(global scalar *a, long a_offset, global scalar *taus, long tau
     const bool spare = r_less(best.merit, R(0));
     const long chosen = spare ? j : best.column;
 
-    global scalar *x = a + a_offset + (system * count + j) * length;
-    global scalar *y = x + (chosen - j) * length;
+    global scalar *x = a + a_offset + system * system_pitch + j * pitch;
+    global scalar *y = x + (chosen - j) * pitch;
     const scalar alpha = y[j];
     barrier(CLK_GLOBAL_MEM_FENCE);
     const reflector h = reflector_for(alpha, squared_norm(y, j + 1, length, scratch));
@@ -162,18 +163,38 @@ KERNEL start_step(global scalar *a, long a_offset, global scalar *taus, long tau
         ranks[ranks_offset + system] = (int)j + !spare;
 }
 
-/* Applies turns [from, to) of Q or Q' to each column of c, of which a matrix has `sides`. */
-KERNEL apply_steps(global const scalar *a, long a_offset, global const scalar *taus,
-                   long taus_offset, global scalar *c, long c_offset, long length, long count,
-                   long steps, long sides, long from, long to, int adjoint)
+/* Reflectors are stowed end to end, each from its diagonal down, with its tau in place of the 1.
+ * This gives where element 0 of reflector j would be. */
+INLINE long stowed_at(long system, long j, long length)
+{
+    return system * (length * (length + 1) / 2) + j * length - j * (j + 1) / 2;
+}
+
+/* Moves the conjugates of the `length` reflectors out of each wide matrix, and leaves zeros. */
+KERNEL stow_reflectors(global scalar *a, long a_offset, global const scalar *taus, long taus_offset,
+                       global scalar *stowed, long stowed_offset, long pitch, long system_pitch,
+                       long length)
+{
+    const long system = group_index() / length, j = group_index() % length;
+    a += a_offset + system * system_pitch + j * pitch;
+    stowed += stowed_offset + stowed_at(system, j, length);
+    if (local_index() == 0)
+        stowed[j] = s_conj(taus[taus_offset + group_index()]);
+    for (long i = first_mine(j + 1); i < length; i += GROUP_SIZE) {
+        stowed[i] = s_conj(a[i]);
+        a[i] = S(0);
+    }
+}
+
+/* Applies steps [from, to) of Q' to each column of c, of which a matrix has `sides`. */
+KERNEL apply_steps(global const scalar *stowed, long stowed_offset, global scalar *c, long c_offset,
+                   long length, long sides, long from, long to)
 {
     local scalar scratch[GROUP_SIZE];
     const long system = group_index() / sides;
-    for (long turn = from; turn < to; turn++) {
-        const long j = adjoint ? turn : steps - 1 - turn;
-        reflect(a + a_offset + (system * count + j) * length,
-                s_conj_if(adjoint, taus[taus_offset + system * steps + j]),
-                c + c_offset + group_index() * length, j, length, scratch);
+    for (long j = from; j < to; j++) {
+        global const scalar *v = stowed + stowed_offset + stowed_at(system, j, length);
+        reflect(v, s_conj(v[j]), c + c_offset + group_index() * length, j, length, scratch);
     }
 }
 

@@ -32,23 +32,37 @@ ocla_status launch_unblocked_qr(call_scope *call, const unblocked_qr *qr, const 
     const ocla_array *a = &qr->columns;
     const int64_t batch = a->shape[0], count = a->shape[1], length = a->shape[2];
     const int64_t steps = qr->taus.shape[1];
+    const ocla_array *facts = state ? &state->facts : NULL, *notes = state ? &state->notes : NULL;
+    const ocla_array *order = state ? &state->order : NULL, *ranks = state ? &state->ranks : NULL;
     device_kernel start, advance;
     TRY(prepare(call, "start_step", a->dtype, max64(count, length), &start));
     TRY(prepare(call, "advance_columns", a->dtype, length, &advance));
     for (int64_t j = pivoting == PIVOT_NONE ? 0 : -1; j < steps; j++) {
         if (j >= 0)
             TRY(launch_prepared(call, &start, batch,
-                                ARGUMENTS(WRITES(a), WRITES(&qr->taus), WRITES(&state->facts),
-                                          WRITES(&state->notes), WRITES(&state->order),
-                                          WRITES(&state->ranks), INT64(length), INT64(count),
-                                          INT64(steps), INT64(j), INT32(pivoting))));
+                                ARGUMENTS(WRITES(a), WRITES(&qr->taus), WRITES(facts),
+                                          WRITES(notes), WRITES(order), WRITES(ranks),
+                                          INT64(a->strides[1]), INT64(a->strides[0]), INT64(length),
+                                          INT64(count), INT64(steps), INT64(j), INT32(pivoting))));
         TRY(launch_prepared(call, &advance, batch * (count - j - 1),
-                            ARGUMENTS(WRITES(a), READS(&qr->taus), WRITES(&state->facts),
-                                      INT64(length), INT64(count), INT64(steps), INT64(j),
-                                      INT32(pivoting),
+                            ARGUMENTS(WRITES(a), READS(&qr->taus), WRITES(facts),
+                                      INT64(a->strides[1]), INT64(a->strides[0]), INT64(length),
+                                      INT64(count), INT64(steps), INT64(j), INT32(pivoting),
                                       SCALAR(OCLA_REAL(tolerance), dtype_real(a->dtype)))));
     }
     return OCLA_OK;
+}
+
+ocla_status launch_stow_reflectors(call_scope *call, const unblocked_qr *qr,
+                                   const ocla_array *stowed)
+{
+    const ocla_array *a = &qr->columns;
+    const int64_t length = a->shape[2];
+    device_kernel kernel;
+    TRY(prepare(call, "stow_reflectors", a->dtype, length, &kernel));
+    return launch_prepared(call, &kernel, a->shape[0] * length,
+                           ARGUMENTS(WRITES(a), READS(&qr->taus), WRITES(stowed),
+                                     INT64(a->strides[1]), INT64(a->strides[0]), INT64(length)));
 }
 
 /* How many of c's columns each matrix of a batch serves. */
@@ -57,21 +71,18 @@ static int64_t sides_of(const ocla_array *c, int64_t batch)
     return c->shape[0] * c->shape[1] / batch;
 }
 
-ocla_status launch_unblocked_apply(call_scope *call, const unblocked_qr *qr, bool adjoint,
-                                   const ocla_array *c)
+ocla_status launch_apply_stowed(call_scope *call, const ocla_array *stowed, const ocla_array *c)
 {
-    const ocla_array *a = &qr->columns;
-    const int64_t length = a->shape[2], steps = qr->taus.shape[1];
+    const int64_t length = c->shape[2];
     device_kernel kernel;
-    TRY(prepare(call, "apply_steps", a->dtype, length, &kernel));
+    TRY(prepare(call, "apply_steps", c->dtype, length, &kernel));
     const int64_t loops = 2 * divide_up(length, kernel.group_size) + 16;
-    const int64_t turns = call->traits->cpu_kernels ? steps : max64(GPU_LOOP_BUDGET / loops, 1);
-    for (int64_t from = 0; from < steps; from += turns)
+    const int64_t turns = call->traits->cpu_kernels ? length : max64(GPU_LOOP_BUDGET / loops, 1);
+    for (int64_t from = 0; from < length; from += turns)
         TRY(launch_prepared(call, &kernel, c->shape[0] * c->shape[1],
-                            ARGUMENTS(READS(a), READS(&qr->taus), WRITES(c), INT64(length),
-                                      INT64(a->shape[1]), INT64(steps),
-                                      INT64(sides_of(c, a->shape[0])), INT64(from),
-                                      INT64(min64(from + turns, steps)), INT32(adjoint))));
+                            ARGUMENTS(READS(stowed), WRITES(c), INT64(length),
+                                      INT64(sides_of(c, stowed->shape[0])), INT64(from),
+                                      INT64(min64(from + turns, length)))));
     return OCLA_OK;
 }
 

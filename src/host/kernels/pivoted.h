@@ -1,5 +1,5 @@
 /* The launchers of src/cl/qr/pivoted.cl. Every array here is row-major, so the matrices, which are
- * stored by columns, have the shape (batch, columns, rows). */
+ * stored by columns, have the shape (batch, columns, rows). Only they may have gaps. */
 #ifndef KERNELS_PIVOTED_H
 #define KERNELS_PIVOTED_H
 
@@ -24,13 +24,17 @@ typedef struct unblocked_qr {
 ocla_status launch_weigh_columns(call_scope *call, ocla_dtype dtype, const ocla_array *exponents,
                                  const column_state *state, const ocla_array *spreads);
 
-/* Factors in place. `pivoting` is a PIVOT_ code; with PIVOT_NONE the state is left alone. */
+/* Factors in place. `pivoting` is a PIVOT_ code; with PIVOT_NONE the state is NULL. */
 ocla_status launch_unblocked_qr(call_scope *call, const unblocked_qr *qr, const column_state *state,
                                 int pivoting, double tolerance);
 
-/* c = Q c or Q' c. As below, a batch of one matrix serves any batch of c. */
-ocla_status launch_unblocked_apply(call_scope *call, const unblocked_qr *qr, bool adjoint,
-                                   const ocla_array *c);
+/* Leaves only R in wide matrices of k rows, and writes the reflectors of the conjugate of Q to the
+ * (batch, k (k + 1) / 2) `stowed`. */
+ocla_status launch_stow_reflectors(call_scope *call, const unblocked_qr *qr,
+                                   const ocla_array *stowed);
+/* Multiplies c by the adjoint of what was stowed. As below, a batch of one matrix serves any batch
+ * of c. */
+ocla_status launch_apply_stowed(call_scope *call, const ocla_array *stowed, const ocla_array *c);
 
 /* Puts the elements of each column of `from` into the state's order, or takes them back. */
 ocla_status launch_reorder(call_scope *call, const column_state *state, bool back,

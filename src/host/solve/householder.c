@@ -15,6 +15,8 @@
 
 #include <oclinalg/views.h>
 
+enum { GRADED_WIDTH = 32 };
+
 /* Gathering panels costs launches and arithmetic, and saves passes over the matrix. That pays only
  * once the matrix is too large for a cache. */
 static int64_t choose_block(int64_t rows, int64_t steps)
@@ -30,18 +32,33 @@ static int64_t padded_columns(int64_t columns, ocla_dtype dtype)
     return columns < 16 * line ? columns : (divide_up(columns, line) | 1) * line;
 }
 
-ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
-                               int64_t columns, int64_t factored, householder *qr)
+static ocla_status create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t shuffled,
+                          int64_t rows, int64_t columns, int64_t factored, householder *qr)
 {
-    const int64_t steps = min64(rows, factored), block = choose_block(rows, steps);
+    const int64_t steps = min64(rows, factored);
+    const int64_t block = choose_block(shuffled > 0 ? shuffled : rows, steps);
     ocla_array storage;
     TRY(call_temporary(call, dtype, OCLA_SHAPE(batch, block + rows, padded_columns(columns, dtype)),
                        &storage));
     *qr = (householder){.matrix = matrix_block(&storage, block, rows, 0, columns),
                         .r = matrix_block(&storage, 0, steps, 0, columns),
                         .steps = steps,
-                        .block = block};
+                        .block = block,
+                        .shuffled = shuffled};
     return call_temporary(call, dtype, OCLA_SHAPE(batch, steps, block), &qr->t);
+}
+
+ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
+                               int64_t columns, int64_t factored, householder *qr)
+{
+    return create(call, dtype, batch, 0, rows, columns, factored, qr);
+}
+
+ocla_status householder_create_shuffled(call_scope *call, ocla_dtype dtype, int64_t shuffled,
+                                        int64_t rows, int64_t columns, int64_t factored,
+                                        householder *qr)
+{
+    return create(call, dtype, 1, shuffled, rows, columns, factored, qr);
 }
 
 static ocla_status multiply(call_scope *call, double alpha, ocla_array a, ocla_array b, double beta,
@@ -52,16 +69,17 @@ static ocla_status multiply(call_scope *call, double alpha, ocla_array a, ocla_a
                : contract_matrices(call, OCLA_REAL(alpha), &a, &b, OCLA_REAL(beta), &out);
 }
 
-/* Reflectors [first, first + count), which lie in one block. */
+/* Reflectors [first, first + count), which lie in one block. V ends where only zeros follow. */
 typedef struct reflectors {
     ocla_array v, t;
 } reflectors;
 
 static reflectors reflectors_at(const householder *qr, int64_t first, int64_t count)
 {
-    return (reflectors){
-        matrix_block(&qr->matrix, first, matrix_rows(&qr->matrix) - first, first, count),
-        matrix_block(&qr->t, first, count, first % qr->block, count)};
+    const int64_t rows = matrix_rows(&qr->matrix), end = first + count;
+    const int64_t reach = qr->shuffled > 0 ? min64(end + min64(end, qr->shuffled), rows) : rows;
+    return (reflectors){matrix_block(&qr->matrix, first, reach - first, first, count),
+                        matrix_block(&qr->t, first, count, first % qr->block, count)};
 }
 
 /* Two blocks of rows, for products with c. */
@@ -89,10 +107,24 @@ static ocla_status apply_block(call_scope *call, const householder *qr, int64_t 
 {
     const reflectors h = reflectors_at(qr, first, min64(qr->block, qr->steps - first));
     const ocla_array part =
-        matrix_block(c, first, matrix_rows(c) - first, from, matrix_columns(c) - from);
+        matrix_block(c, first, matrix_rows(&h.v), from, matrix_columns(c) - from);
     ocla_array weights;
     TRY(weigh(call, &h, adjoint, &part, scratch, &weights));
     return multiply(call, -1, h.v, weights, 1, part);
+}
+
+/* Does what panel_factor would, with the rows above the panel too. */
+static ocla_status factor_graded_panel(call_scope *call, const householder *qr, int64_t first,
+                                       int64_t j, const reflectors *h, const ocla_array *r)
+{
+    const int64_t before = j - first, width = matrix_columns(r);
+    const ocla_array above = matrix_block(&qr->matrix, first, before, j, width);
+    const ocla_array r_above = matrix_block(&qr->r, first, before, j, width);
+    const ocla_array t_before = matrix_block(&qr->t, j, width, 0, before);
+    TRY(map_copy(call, &above, &r_above));
+    TRY(map_fill(call, OCLA_REAL(0), &above));
+    TRY(map_fill(call, OCLA_REAL(0), &t_before));
+    return panel_factor_graded(call, &h->v, r, &h->t);
 }
 
 /* Factors the panel at column j of the block that starts at `first`, and reflects the columns from
@@ -102,12 +134,14 @@ static ocla_status factor_panel(call_scope *call, const householder *qr,
                                 const panel_kernels *kernels, int64_t first, int64_t j, int64_t end,
                                 const ocla_array *scratch)
 {
-    const int64_t before = j - first, rows = matrix_rows(&qr->matrix) - j;
+    const int64_t before = j - first;
     const int64_t width = min64(kernels->width, min64(first + qr->block, qr->steps) - j);
     const int64_t after = end - j - width;
     const reflectors h = reflectors_at(qr, j, width);
     const ocla_array r = matrix_block(&qr->r, j, width, j, width);
-    TRY(panel_factor(call, kernels, &h.v, &r, &h.t, before));
+    const int64_t rows = matrix_rows(&h.v);
+    TRY(qr->graded ? factor_graded_panel(call, qr, first, j, &h, &r)
+                   : panel_factor(call, kernels, &h.v, &r, &h.t, before));
 
     const int64_t from = before > 0 ? first : j + width, to = after > 0 ? end : j;
     if (from >= to)
@@ -143,9 +177,11 @@ ocla_status householder_factor(call_scope *call, const householder *qr)
     if (ocla_size(qr->r) == 0)
         return OCLA_OK;
     const uint32_t mark = call_mark(call);
-    panel_kernels kernels;
+    /* A graded panel is copied, so it is a small part of the matrix. */
+    panel_kernels kernels = {.width = clamp64(qr->steps / 8, 1, GRADED_WIDTH)};
     ocla_array scratch;
-    TRY(panel_prepare(call, qr->matrix.dtype, matrix_rows(&qr->matrix), &kernels));
+    if (!qr->graded)
+        TRY(panel_prepare(call, qr->matrix.dtype, matrix_rows(&qr->matrix), &kernels));
     TRY(create_scratch(call, qr, &qr->matrix, &scratch));
     for (int64_t first = 0; first < qr->steps; first += qr->block)
         TRY(factor_block(call, qr, &kernels, first, &scratch));

@@ -6,7 +6,13 @@
 #include "solve/householder_panel.h"
 
 #include "base/arithmetic.h"
+#include "engines/contract.h"
+#include "engines/map.h"
+#include "engines/triangular.h"
+#include "kernels/pivoted.h"
 #include "layout/blocks.h"
+
+#include <oclinalg/views.h>
 
 #include <math.h>
 
@@ -53,6 +59,40 @@ ocla_status panel_factor(call_scope *call, const panel_kernels *kernels, const o
     TRY(launch_factor_root(call, kernels, &head, &(panel_level){body, *r, *t, 1}, rows_above));
     while (count-- > 0)
         TRY(launch_expand_leaves(call, kernels, &levels[count]));
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+/* With D the diagonal matrix of the taus, and U what lies above the diagonal of V'V, T solves
+ * (I + D U) T = D. */
+static ocla_status form_t(call_scope *call, const ocla_array *v, const ocla_array *taus,
+                          const ocla_array *t)
+{
+    const ocla_array adjoint = ocla_adjoint(*v), by_row = ocla_expand_dims(*taus, -1);
+    const ocla_array diagonal = ocla_diagonal(*t, 0, -2, -1);
+    triangle u = {.unit = true};
+    TRY(call_temporary(call, t->dtype, ocla_shape_of(*t), &u.matrix));
+    TRY(contract_matrices(call, OCLA_REAL(1), &adjoint, v, OCLA_REAL(0), &u.matrix));
+    TRY(map_apply(call, MAP_MULTIPLY, &u.matrix, &by_row, &u.matrix));
+    TRY(map_fill(call, OCLA_REAL(0), t));
+    TRY(map_copy(call, taus, &diagonal));
+    return triangular_solve(call, &u, t);
+}
+
+ocla_status panel_factor_graded(call_scope *call, const ocla_array *panel, const ocla_array *r,
+                                const ocla_array *t)
+{
+    const uint32_t mark = call_mark(call);
+    const int64_t width = matrix_columns(panel);
+    unblocked_qr qr;
+    TRY(map_clone(call, (const ocla_array[]){transposed(panel)}, panel->dtype, &qr.columns));
+    TRY(call_temporary(call, panel->dtype, OCLA_SHAPE(panel->shape[0], width), &qr.taus));
+    TRY(launch_unblocked_qr(call, &qr, NULL, PIVOT_NONE, 0));
+    const ocla_array factored = transposed(&qr.columns), head = matrix_band(panel, 0, width);
+    TRY(map_copy(call, &factored, panel));
+    TRY(triangular_copy(call, &(triangle){.matrix = head}, r));
+    TRY(triangular_copy(call, &(triangle){head, .lower = true, .unit = true}, &head));
+    TRY(form_t(call, panel, &qr.taus, t));
     call_release(call, mark);
     return OCLA_OK;
 }

@@ -9,4 +9,9 @@
 ocla_status panel_factor(call_scope *call, const panel_kernels *kernels, const ocla_array *panel,
                          const ocla_array *r, const ocla_array *t, int64_t rows_above);
 
+/* The same one column at a time, in a copy. A tree would let small rows take on the rounding errors
+ * of large ones; this does not. */
+ocla_status panel_factor_graded(call_scope *call, const ocla_array *panel, const ocla_array *r,
+                                const ocla_array *t);
+
 #endif

@@ -8,8 +8,11 @@
  *    and y = W x.
  *
  * Columns in like units need no second factorisation. Nor does the third then have to keep small
- * rows of M accurate, so it can be the blocked one. A wide matrix that is clearly of full rank
- * needs only that, with M = (S W)'.
+ * rows of M accurate. A wide matrix of full rank needs no first, and if it is far enough from a
+ * lower rank for its units not to matter, only the third, with M = (S W)'.
+ *
+ * All three work in one array. It is M, stored by rows, and so also the conjugate of S or of R,
+ * stored by columns. A pivoted factorisation's reflectors move out to a packed triangle.
  *
  * A batch is padded to one shape: steps beyond a matrix's rank give a zero column of M, a one on
  * the diagonal of its R, and a zero in D. */
@@ -37,14 +40,9 @@ typedef struct source {
     int64_t batch, rows, columns;
 } source;
 
-/* One row of the facts or notes, as a (batch, n, 1) column. */
-static ocla_array fact(const ocla_array *table, int64_t which)
+ocla_status multiply_by_fact(call_scope *call, ocla_array a, const ocla_array *table, int which)
 {
-    return ocla_expand_dims(ocla_select(*table, 1, which), -1);
-}
-
-static ocla_status multiply_rows(call_scope *call, ocla_array a, ocla_array factors)
-{
+    const ocla_array factors = ocla_expand_dims(ocla_select(*table, 1, which), -1);
     return map_apply(call, MAP_MULTIPLY, &a, &factors, &a);
 }
 
@@ -61,64 +59,47 @@ static ocla_status read_largest(call_scope *call, const ocla_array *values, doub
     return OCLA_OK;
 }
 
-static ocla_status write_scaled(call_scope *call, const source *s, const ocla_array *out)
+static ocla_status write_scaled(call_scope *call, const source *s, const minimum_norm *inverse)
 {
-    return s->triangle ? triangular_copy(call, &(triangle){.matrix = *s->matrix}, out)
-                       : scaling_copy(call, s->matrix, s->exponents, -1, out);
+    const ocla_array out = ocla_adjoint(inverse->last.matrix);
+    return s->triangle ? triangular_copy(call, &(triangle){.matrix = *s->matrix}, &out)
+                       : scaling_copy(call, s->matrix, s->exponents, -1, &out);
 }
 
-/* Writes S to `out` and weighs its columns. *spread is the batch's greatest ratio of units. */
+/* Writes S and weighs its columns. *spread is the batch's greatest ratio of units. */
 static ocla_status load(call_scope *call, const source *s, const minimum_norm *inverse,
-                        const ocla_array *out, double *spread)
+                        double *spread)
 {
+    const uint32_t mark = call_mark(call);
     const ocla_array norms = ocla_select(inverse->columns.facts, 1, COLUMN_NORM);
-    TRY(write_scaled(call, s, out));
-    TRY(reduce_norm(call, out, 2, 1 << 1, &norms));
-    TRY(launch_weigh_columns(call, s->dtype, s->exponents, &inverse->columns,
-                             &inverse->conditions));
-    TRY(read_largest(call, &inverse->conditions, spread));
-    return map_fill(call, OCLA_REAL(1), &inverse->conditions);
+    ocla_array spreads;
+    TRY(call_temporary(call, norms.dtype, OCLA_SHAPE(s->batch), &spreads));
+    TRY(write_scaled(call, s, inverse));
+    TRY(reduce_norm(call, &inverse->last.matrix, 2, 1 << 2, &norms));
+    TRY(launch_weigh_columns(call, s->dtype, s->exponents, &inverse->columns, &spreads));
+    TRY(read_largest(call, &spreads, spread));
+    call_release(call, mark);
+    return OCLA_OK;
 }
 
-/* Factors a wide matrix without pivoting, if its rank is clearly full. */
-static ocla_status try_full_rank(call_scope *call, const source *s, minimum_norm *inverse,
-                                 bool *full)
+static ocla_status apply_weights(call_scope *call, const minimum_norm *inverse)
 {
-    householder *qr = &inverse->blocked_rows;
-    TRY(householder_create(call, s->dtype, s->batch, s->columns, s->rows, s->rows, qr));
-    const ocla_array scaled = ocla_adjoint(qr->matrix);
-    const ocla_array weights = fact(&inverse->columns.facts, COLUMN_WEIGHT);
-    double spread = 0, condition = 0;
-    TRY(load(call, s, inverse, &scaled, &spread));
-    const double limit = 1 / (MARGIN * fmax(s->tolerance, dtype_epsilon(s->dtype)));
-    *full = spread < limit;
-    if (!*full)
-        return OCLA_OK;
+    return multiply_by_fact(call, inverse->last.matrix, &inverse->columns.facts, COLUMN_WEIGHT);
+}
 
-    /* The condition number wanted is S's. In nearly equal units M's will do for it. */
-    const bool judged_apart = spread > 4;
-    if (!judged_apart)
-        TRY(multiply_rows(call, qr->matrix, weights));
+/* Estimates the condition number of the loaded wide matrices, and gives the batch's greatest. With
+ * `weighted` it is M's, which in nearly equal units will do for S's, and M is left factored. */
+static ocla_status judge_wide(call_scope *call, const minimum_norm *inverse, bool weighted,
+                              double *condition)
+{
+    const householder *qr = &inverse->last;
+    if (weighted)
+        TRY(apply_weights(call, inverse));
+    TRY(map_fill(call, OCLA_REAL(1), &inverse->conditions));
     TRY(multiply_by_norm(call, &qr->matrix, &inverse->conditions));
     TRY(householder_factor(call, qr));
     TRY(multiply_by_inverse_norm(call, &(triangle){.matrix = qr->r}, &inverse->conditions));
-    TRY(read_largest(call, &inverse->conditions, &condition));
-    *full = condition * spread < limit;
-    if (*full && judged_apart) {
-        TRY(write_scaled(call, s, &scaled));
-        TRY(multiply_rows(call, qr->matrix, weights));
-        TRY(householder_factor(call, qr));
-    }
-    return map_fill(call, OCLA_REAL((double)s->rows), &inverse->ranks);
-}
-
-/* Makes room to factor matrices of `rows` by `columns`; *matrix is the view to fill. */
-static ocla_status create_unblocked(call_scope *call, const source *s, int64_t rows,
-                                    int64_t columns, unblocked_qr *qr, ocla_array *matrix)
-{
-    TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, columns, rows), &qr->columns));
-    *matrix = transposed(&qr->columns);
-    return call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, min64(rows, columns)), &qr->taus);
+    return read_largest(call, &inverse->conditions, condition);
 }
 
 static ocla_status pad_diagonal(call_scope *call, const minimum_norm *inverse, const ocla_array *r)
@@ -128,70 +109,102 @@ static ocla_status pad_diagonal(call_scope *call, const minimum_norm *inverse, c
     return map_apply(call, MAP_ADD, &diagonal, &ones, &diagonal);
 }
 
-/* Of the independent columns, scaled to unit norm, given the first factorisation's R. */
+/* Of the independent columns, scaled to unit norm, once the first factorisation has left its R. At
+ * full rank there is no room for a copy, and the scaling is undone instead. */
 static ocla_status estimate_condition(call_scope *call, const source *s,
-                                      const minimum_norm *inverse, const ocla_array *r)
+                                      const minimum_norm *inverse, bool full)
 {
     const uint32_t mark = call_mark(call);
-    ocla_array square;
-    TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, s->rows, s->rows), &square));
-    TRY(triangular_copy(call, &(triangle){.matrix = matrix_block(r, 0, s->rows, 0, s->rows)},
-                        &square));
-    TRY(multiply_rows(call, transposed(&square), fact(&inverse->columns.notes, STEP_INVERSE_NORM)));
+    const ocla_array facts = array_range(&inverse->columns.facts, 2, 0, s->rows);
+    ocla_array columns = matrix_band(&inverse->last.matrix, 0, s->rows);
+    if (!full)
+        TRY(map_clone(call, &columns, s->dtype, &columns));
+    const ocla_array square = transposed(&columns);
+    TRY(multiply_by_fact(call, columns, &inverse->columns.notes, STEP_INVERSE_NORM));
     TRY(pad_diagonal(call, inverse, &square));
+    TRY(map_fill(call, OCLA_REAL(1), &inverse->conditions));
     TRY(multiply_by_norm(call, &square, &inverse->conditions));
     TRY(multiply_by_inverse_norm(call, &(triangle){.matrix = square}, &inverse->conditions));
+    if (full)
+        TRY(multiply_by_fact(call, columns, &facts, COLUMN_NORM));
     call_release(call, mark);
     return OCLA_OK;
 }
 
-static ocla_array last_r(const minimum_norm *inverse)
+static ocla_status pivot(call_scope *call, const source *s, minimum_norm *inverse, int pivoting)
 {
-    if (!inverse->graded)
-        return inverse->blocked_rows.r;
-    const ocla_array whole = transposed(&inverse->graded_rows.columns);
-    return matrix_band(&whole, 0, matrix_columns(&whole));
+    ocla_array *stowed = &inverse->pivoted[inverse->pivoted_count++];
+    if (!stowed->context)
+        TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, s->rows * (s->rows + 1) / 2),
+                           stowed));
+    const uint32_t mark = call_mark(call);
+    unblocked_qr qr = {.columns = inverse->last.matrix};
+    TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, s->rows), &qr.taus));
+    TRY(launch_unblocked_qr(call, &qr, &inverse->columns, pivoting, s->tolerance));
+    TRY(launch_stow_reflectors(call, &qr, stowed));
+    call_release(call, mark);
+    return OCLA_OK;
 }
 
-static ocla_status factor_rows(call_scope *call, const source *s, minimum_norm *inverse,
-                               const ocla_array *r)
+/* The first factorisation, of the loaded S. */
+static ocla_status find_rank(call_scope *call, const source *s, minimum_norm *inverse, bool *full)
 {
-    ocla_array m;
-    if (inverse->graded) {
-        TRY(create_unblocked(call, s, s->columns, s->rows, &inverse->graded_rows, &m));
-    } else {
-        TRY(householder_create(call, s->dtype, s->batch, s->columns, s->rows, s->rows,
-                               &inverse->blocked_rows));
-        m = inverse->blocked_rows.matrix;
-    }
-    TRY(triangular_copy(call, &(triangle){ocla_adjoint(*r), .lower = true}, &m));
-    TRY(multiply_rows(call, m, fact(&inverse->columns.facts, COLUMN_WEIGHT)));
-    TRY(multiply_rows(call, transposed(&m), fact(&inverse->columns.notes, STEP_INVERSE_PIVOT)));
-    TRY(inverse->graded
-            ? launch_unblocked_qr(call, &inverse->graded_rows, &inverse->columns, PIVOT_NONE, 0)
-            : householder_factor(call, &inverse->blocked_rows));
-    const ocla_array factored = last_r(inverse);
-    return pad_diagonal(call, inverse, &factored);
+    const ocla_array spare = ocla_select(inverse->columns.notes, 1, STEP_IS_SPARE);
+    double any_spare = 0;
+    TRY(pivot(call, s, inverse, PIVOT_RELATIVE));
+    TRY(read_largest(call, &spare, &any_spare));
+    *full = any_spare == 0;
+    return estimate_condition(call, s, inverse, *full);
 }
 
-static ocla_status factor_with_pivots(call_scope *call, const source *s, minimum_norm *inverse)
+/* The second, if the units need it, and the third. */
+static ocla_status complete(call_scope *call, const source *s, minimum_norm *inverse, double spread)
 {
-    unblocked_qr *first = &inverse->pivoted[0], *second = &inverse->pivoted[1];
-    ocla_array r;
-    double spread = 0;
-    TRY(create_unblocked(call, s, s->rows, s->columns, first, &r));
-    TRY(load(call, s, inverse, &r, &spread));
-    TRY(launch_unblocked_qr(call, first, &inverse->columns, PIVOT_RELATIVE, s->tolerance));
-    TRY(estimate_condition(call, s, inverse, &r));
-    inverse->graded = spread > LIKE_UNITS;
-    inverse->pivoted_count = inverse->graded ? 2 : 1;
-    if (inverse->graded) {
-        const triangle revealed = {.matrix = r};
-        TRY(create_unblocked(call, s, s->rows, s->columns, second, &r));
-        TRY(triangular_copy(call, &revealed, &r));
-        TRY(launch_unblocked_qr(call, second, &inverse->columns, PIVOT_WEIGHTED, s->tolerance));
+    householder *qr = &inverse->last;
+    qr->graded = spread > LIKE_UNITS;
+    if (qr->graded)
+        TRY(pivot(call, s, inverse, PIVOT_WEIGHTED));
+    TRY(apply_weights(call, inverse));
+    TRY(multiply_by_fact(call, transposed(&qr->matrix), &inverse->columns.notes,
+                         STEP_INVERSE_PIVOT));
+    TRY(householder_factor(call, qr));
+    return pad_diagonal(call, inverse, &qr->r);
+}
+
+/* `full` says that the rank is known to be, and that the condition number has been estimated. */
+static ocla_status factor_with_pivots(call_scope *call, const source *s, minimum_norm *inverse,
+                                      double spread, bool full)
+{
+    call_note_route(call, "pivoted QR",
+                    full ? "the columns' units are far apart" : "the rank is in doubt");
+    if (!full || spread <= LIKE_UNITS) {
+        TRY(find_rank(call, s, inverse, &full));
+        if (full && s->rows < s->columns && spread > LIKE_UNITS) {
+            inverse->pivoted_count = 0; /* starting again saves the room for its reflectors */
+            TRY(load(call, s, inverse, &spread));
+        }
     }
-    return factor_rows(call, s, inverse, &r);
+    return complete(call, s, inverse, spread);
+}
+
+static ocla_status factor_wide(call_scope *call, const source *s, minimum_norm *inverse,
+                               double spread)
+{
+    const double limit = 1 / (MARGIN * fmax(s->tolerance, dtype_epsilon(s->dtype)));
+    const bool weighted = spread <= 4;
+    double condition = 0;
+    TRY(judge_wide(call, inverse, weighted, &condition));
+    TRY(map_fill(call, OCLA_REAL((double)s->rows), &inverse->ranks));
+    if (!(condition * spread < limit)) {
+        TRY(write_scaled(call, s, inverse));
+        return factor_with_pivots(call, s, inverse, spread, condition < limit);
+    }
+    call_note_route(call, "QR of the adjoint", "the matrix is wide, and of full rank");
+    if (weighted)
+        return OCLA_OK;
+    TRY(write_scaled(call, s, inverse));
+    TRY(apply_weights(call, inverse));
+    return householder_factor(call, &inverse->last);
 }
 
 static ocla_status factor(call_scope *call, source s, minimum_norm *inverse)
@@ -212,18 +225,11 @@ static ocla_status factor(call_scope *call, source s, minimum_norm *inverse)
         TRY(map_fill(call, OCLA_REAL(0), &inverse->ranks));
         return map_fill(call, OCLA_REAL(1), &inverse->conditions);
     }
-    if (s.rows < s.columns) {
-        const uint32_t mark = call_mark(call);
-        bool full = false;
-        TRY(try_full_rank(call, &s, inverse, &full));
-        if (full) {
-            call_note_route(call, "QR of the adjoint", "the matrix is wide, and of full rank");
-            return OCLA_OK;
-        }
-        call_release(call, mark);
-    }
-    call_note_route(call, "pivoted QR", "the rank is in doubt");
-    return factor_with_pivots(call, &s, inverse);
+    double spread = 0;
+    TRY(householder_create(call, s.dtype, s.batch, s.columns, s.rows, s.rows, &inverse->last));
+    TRY(load(call, &s, inverse, &spread));
+    return s.rows < s.columns ? factor_wide(call, &s, inverse, spread)
+                              : factor_with_pivots(call, &s, inverse, spread, false);
 }
 
 ocla_status minimum_norm_of_triangle(call_scope *call, const ocla_array *r,
@@ -238,81 +244,4 @@ ocla_status minimum_norm_of_wide(call_scope *call, const ocla_array *a, ocla_dty
                                  minimum_norm *inverse)
 {
     return factor(call, (source){a, exponents, false, working, .tolerance = tolerance}, inverse);
-}
-
-/* Below, vectors are the rows of row-major (batch, m, length) arrays. */
-static ocla_status create_vectors(call_scope *call, const ocla_array *like, ocla_array *vectors)
-{
-    return call_temporary(call, like->dtype, ocla_shape_of(transposed(like)), vectors);
-}
-
-static ocla_status apply_last_q(call_scope *call, const minimum_norm *inverse, bool adjoint,
-                                const ocla_array *vectors)
-{
-    const ocla_array columns = transposed(vectors);
-    return inverse->graded ? launch_unblocked_apply(call, &inverse->graded_rows, adjoint, vectors)
-                           : householder_apply(call, &inverse->blocked_rows, adjoint, &columns);
-}
-
-static ocla_status divide_by_pivots(call_scope *call, const minimum_norm *inverse,
-                                    const ocla_array *vectors)
-{
-    if (inverse->pivoted_count == 0)
-        return OCLA_OK;
-    return multiply_rows(call, transposed(vectors),
-                         fact(&inverse->columns.notes, STEP_INVERSE_PIVOT));
-}
-
-/* The right-hand sides, and the unknowns in the pivots' order and in their own. */
-typedef struct workspace {
-    ocla_array sides, pivoted, unknowns;
-} workspace;
-
-static ocla_status apply_forward(call_scope *call, const minimum_norm *inverse, const workspace *w)
-{
-    const ocla_array sides = transposed(&w->sides), x = transposed(&w->pivoted);
-    const ocla_array top = matrix_band(&x, 0, matrix_rows(&sides));
-    const triangle lower = triangle_adjoint((triangle){.matrix = last_r(inverse)});
-    for (int i = 0; i < inverse->pivoted_count; i++)
-        TRY(launch_unblocked_apply(call, &inverse->pivoted[i], true, &w->sides));
-    TRY(divide_by_pivots(call, inverse, &w->sides));
-    TRY(map_fill(call, OCLA_REAL(0), &x));
-    TRY(map_copy(call, &sides, &top));
-    TRY(triangular_solve(call, &lower, &top));
-    TRY(apply_last_q(call, inverse, false, &w->pivoted));
-    TRY(multiply_rows(call, x, fact(&inverse->columns.facts, COLUMN_WEIGHT)));
-    return launch_reorder(call, &inverse->columns, true, &w->pivoted, &w->unknowns);
-}
-
-static ocla_status apply_adjoint(call_scope *call, const minimum_norm *inverse, const workspace *w)
-{
-    const ocla_array sides = transposed(&w->sides), x = transposed(&w->pivoted);
-    const ocla_array top = matrix_band(&x, 0, matrix_rows(&sides));
-    TRY(launch_reorder(call, &inverse->columns, false, &w->unknowns, &w->pivoted));
-    TRY(multiply_rows(call, x, fact(&inverse->columns.facts, COLUMN_WEIGHT)));
-    TRY(apply_last_q(call, inverse, true, &w->pivoted));
-    TRY(triangular_solve(call, &(triangle){.matrix = last_r(inverse)}, &top));
-    TRY(map_copy(call, &top, &sides));
-    TRY(divide_by_pivots(call, inverse, &w->sides));
-    for (int i = inverse->pivoted_count; i-- > 0;)
-        TRY(launch_unblocked_apply(call, &inverse->pivoted[i], false, &w->sides));
-    return OCLA_OK;
-}
-
-ocla_status minimum_norm_apply(call_scope *call, const minimum_norm *inverse, bool adjoint,
-                               const ocla_array *c, const ocla_array *y)
-{
-    if (ocla_size(*c) == 0)
-        return map_fill(call, OCLA_REAL(0), adjoint ? c : y);
-    const uint32_t mark = call_mark(call);
-    workspace w;
-    TRY(create_vectors(call, c, &w.sides));
-    TRY(create_vectors(call, y, &w.pivoted));
-    TRY(create_vectors(call, y, &w.unknowns));
-    const ocla_array sides = transposed(&w.sides), unknowns = transposed(&w.unknowns);
-    TRY(map_copy(call, adjoint ? y : c, adjoint ? &unknowns : &sides));
-    TRY(adjoint ? apply_adjoint(call, inverse, &w) : apply_forward(call, inverse, &w));
-    TRY(map_copy(call, adjoint ? &sides : &unknowns, adjoint ? c : y));
-    call_release(call, mark);
-    return OCLA_OK;
 }

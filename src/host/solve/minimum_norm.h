@@ -16,11 +16,9 @@ typedef struct minimum_norm {
 
     /* The factors, which minimum_norm.c explains. */
     int pivoted_count;
-    unblocked_qr pivoted[2];
+    ocla_array pivoted[2]; /* stowed reflectors */
     column_state columns;
-    bool graded; /* which of the next two holds the last factor */
-    unblocked_qr graded_rows;
-    householder blocked_rows;
+    householder last;
 } minimum_norm;
 
 /* Both factor (batch, k, n) views with k <= n and finite entries, which they leave alone, given
@@ -36,10 +34,16 @@ ocla_status minimum_norm_of_wide(call_scope *call, const ocla_array *a, ocla_dty
                                  const ocla_array *exponents, double tolerance,
                                  minimum_norm *inverse);
 
-/* y = pseudo-inverse times c, or with `adjoint`, c = its adjoint times y. c is (batch, k, m) and y
- * is (batch, n, m): views in the working dtype that do not overlap. The input is left alone. A
- * batch of one matrix serves any batch of c. */
-ocla_status minimum_norm_apply(call_scope *call, const minimum_norm *inverse, bool adjoint,
-                               const ocla_array *c, const ocla_array *y);
+/* y = pseudo-inverse times c. c is (batch, k, m) and y is (batch, n, m): views in the working dtype
+ * that do not overlap. c is left alone. A batch of one matrix serves any batch of c. */
+ocla_status minimum_norm_apply(call_scope *call, const minimum_norm *inverse, const ocla_array *c,
+                               const ocla_array *y);
+/* Multiplies y by the pseudo-inverse's adjoint and then by itself, which stands for inverse(R' R).
+ */
+ocla_status minimum_norm_apply_normal(call_scope *call, const minimum_norm *inverse,
+                                      const ocla_array *y);
+
+/* Multiplies the rows of (batch, n, m) matrices by one row of a column_state's facts or notes. */
+ocla_status multiply_by_fact(call_scope *call, ocla_array a, const ocla_array *table, int which);
 
 #endif

@@ -27,7 +27,7 @@ static ocla_status first_estimate(call_scope *call, const factored_systems *syst
     if (systems->pseudo_inverse) {
         /* The columns count as having unit norm, and the probe goes unused. */
         TRY(map_fill(call, OCLA_REAL(1), &arrays->work));
-        return minimum_norm_apply(call, systems->pseudo_inverse, false, &systems->c, &estimates);
+        return minimum_norm_apply(call, systems->pseudo_inverse, &systems->c, &estimates);
     }
     const ocla_array with_probe = columns_of(arrays, VECTOR_ESTIMATE(sides), sides + 1);
     TRY(map_copy(call, &systems->c, &estimates));
@@ -72,14 +72,8 @@ static ocla_status solve_steps(call_scope *call, const factored_systems *systems
     const int64_t sides = systems->c.shape[2];
     call->phase = OCLA_PHASE_TRIANGULAR;
     if (systems->pseudo_inverse) {
-        const uint32_t mark = call_mark(call);
         const ocla_array steps = columns_of(arrays, VECTOR_STEP(sides), sides);
-        ocla_array halfway;
-        TRY(call_temporary(call, steps.dtype, ocla_shape_of(systems->c), &halfway));
-        TRY(minimum_norm_apply(call, systems->pseudo_inverse, true, &halfway, &steps));
-        TRY(minimum_norm_apply(call, systems->pseudo_inverse, false, &halfway, &steps));
-        call_release(call, mark);
-        return OCLA_OK;
+        return minimum_norm_apply_normal(call, systems->pseudo_inverse, &steps);
     }
     const ocla_array steps = columns_of(arrays, VECTOR_STEP(sides), sides + (pass == 0));
     const triangle r = {.matrix = systems->r}, adjoint = triangle_adjoint(r);
