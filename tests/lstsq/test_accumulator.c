@@ -54,6 +54,7 @@ Test(accumulator, blocks_of_any_size_give_the_whole_solution)
         return;
     check_blocks(OCLA_C64, 60, 12, 20);
     check_blocks(OCLA_F64, 500, 137, 250);
+    check_blocks(OCLA_C64, 300, 140, 12);
 }
 
 Test(accumulator, a_long_run_of_single_rows_keeps_the_rank)

@@ -4,6 +4,7 @@
 #include "engines/reduce.h"
 #include "engines/triangular.h"
 #include "layout/blocks.h"
+#include "solve/householder.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
 
@@ -41,15 +42,11 @@ ocla_status cascade_make_factor(call_scope *call, const cascade *tree, partial_f
     return call_temporary(call, OCLA_I32, ocla_shape_of(model.exponents), &factor->exponents);
 }
 
-static ocla_status triangulate_into(call_scope *call, const scaled_rows *rows,
-                                    const ocla_array *out)
+/* Shortens `out` to the rows that `r` has, and gives it their upper triangle. */
+static ocla_status keep_triangle(call_scope *call, const ocla_array *r, ocla_array *out)
 {
-    triangle r = {0};
-    TRY(triangulate(call, rows, out->shape[1], &r.matrix));
-    const ocla_array top = array_range(out, 1, 0, r.matrix.shape[1]);
-    const ocla_array rest = array_range(out, 1, r.matrix.shape[1], OCLA_NONE);
-    TRY(map_fill(call, OCLA_REAL(0), &rest));
-    return triangular_copy(call, &r, &top);
+    *out = array_range(out, 1, 0, r->shape[1]);
+    return triangular_copy(call, &(triangle){.matrix = *r}, out);
 }
 
 ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const ocla_array *a,
@@ -57,39 +54,94 @@ ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const oc
 {
     scaled_rows rows = {ocla_expand_dims(*a, 0), ocla_expand_dims(*b, 0),
                         .working = tree->triangles.dtype};
+    ocla_array r;
     TRY(call_temporary(call, rows.working, ocla_shape_of(slot_of(tree, 0).r), &factor->r));
     TRY(rows_scale(call, &rows, &factor->exponents));
     const uint32_t mark = call_mark(call);
-    TRY(triangulate_into(call, &rows, &factor->r));
+    TRY(triangulate(call, &rows, factor->r.shape[1], &r));
+    TRY(keep_triangle(call, &r, &factor->r));
     call_release(call, mark);
     return OCLA_OK;
 }
 
-/* Brings the factors to their columns' greatest exponents, stacks them, and factors the stack. */
+static ocla_status copy_factor(call_scope *call, const partial_factor *factor, partial_factor *out)
+{
+    out->r = array_range(&out->r, 1, 0, factor->r.shape[1]);
+    TRY(map_copy(call, &factor->exponents, &out->exponents));
+    return map_copy(call, &factor->r, &out->r);
+}
+
+/* Brings two factors to their columns' greater exponents, and writes their rows in turn until the
+ * shorter's run out. */
+static ocla_status shuffle(call_scope *call, const partial_factor *taller,
+                           const partial_factor *shorter, const ocla_array *exponents,
+                           const ocla_array *stack)
+{
+    const int64_t pairs = shorter->r.shape[1];
+    ocla_array both;
+    TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(2, stack->shape[2]), &both));
+    for (int i = 0; i < 2; i++) {
+        const partial_factor *factor = i == 0 ? taller : shorter;
+        const ocla_array row = array_range(&both, 0, i, i + 1);
+        TRY(map_copy(call, &factor->exponents, &row));
+    }
+    TRY(reduce(call, REDUCE_MAX, &both, 1, exponents));
+    for (int i = 0; i < 2; i++) {
+        const partial_factor *factor = i == 0 ? taller : shorter;
+        const ocla_array top = array_range(&factor->r, 1, 0, pairs);
+        const ocla_array turns = ocla_slice(*stack, 1, i, 2 * pairs, 2);
+        TRY(scaling_change(call, &top, &factor->exponents, exponents, &turns));
+    }
+    const ocla_array rest = array_range(&taller->r, 1, pairs, OCLA_NONE);
+    const ocla_array bottom = array_range(stack, 1, 2 * pairs, OCLA_NONE);
+    return scaling_change(call, &rest, &taller->exponents, exponents, &bottom);
+}
+
+/* `out` comes at its full height. */
+static ocla_status merge_pair(call_scope *call, const cascade *tree, const partial_factor *x,
+                              const partial_factor *y, partial_factor *out)
+{
+    const bool x_is_taller = x->r.shape[1] >= y->r.shape[1];
+    const partial_factor *taller = x_is_taller ? x : y, *shorter = x_is_taller ? y : x;
+    const int64_t steps = out->r.shape[1], width = out->r.shape[2];
+    const lstsq_sizes sizes = {1, x->r.shape[1] + y->r.shape[1], tree->columns,
+                               width - tree->columns, out->r.dtype};
+    const uint32_t mark = call_mark(call);
+    if (plan_fold_tile(call->traits, &sizes, false).width > 0) {
+        ocla_array stack, r;
+        TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(1, sizes.rows, width), &stack));
+        TRY(shuffle(call, taller, shorter, &out->exponents, &stack));
+        const scaled_rows rows = rows_of_matrix(&stack, tree->columns);
+        TRY(triangulate(call, &rows, steps, &r));
+        TRY(keep_triangle(call, &r, &out->r));
+    } else {
+        householder qr;
+        TRY(householder_create_shuffled(call, sizes.dtype, shorter->r.shape[1], sizes.rows, width,
+                                        steps, &qr));
+        TRY(shuffle(call, taller, shorter, &out->exponents, &qr.matrix));
+        TRY(householder_factor(call, &qr));
+        TRY(keep_triangle(call, &qr.r, &out->r));
+    }
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+/* Merges from the last factor back, so that the smallest meet first. */
 static ocla_status merge(call_scope *call, const cascade *tree, const partial_factor *factors,
-                         int count, const partial_factor *out)
+                         int count, partial_factor *out)
 {
     call->phase = OCLA_PHASE_FACTOR;
-    if (count == 1) {
-        TRY(map_copy(call, &factors->exponents, &out->exponents));
-        return map_copy(call, &factors->r, &out->r);
-    }
-    const int64_t steps = out->r.shape[1], width = out->r.shape[2];
+    if (count == 1)
+        return copy_factor(call, factors, out);
     const uint32_t mark = call_mark(call);
-    ocla_array exponents, stack;
-    TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(count, width), &exponents));
-    TRY(call_temporary(call, out->r.dtype, OCLA_SHAPE(1, count * steps, width), &stack));
-    for (int i = 0; i < count; i++) {
-        const ocla_array row = array_range(&exponents, 0, i, i + 1);
-        TRY(map_copy(call, &factors[i].exponents, &row));
+    partial_factor later = factors[count - 1];
+    for (int i = count - 2; i > 0; i--) {
+        partial_factor merged;
+        TRY(cascade_make_factor(call, tree, &merged));
+        TRY(merge_pair(call, tree, &factors[i], &later, &merged));
+        later = merged;
     }
-    TRY(reduce(call, REDUCE_MAX, &exponents, 1, &out->exponents));
-    for (int i = 0; i < count; i++) {
-        const ocla_array part = array_range(&stack, 1, i * steps, (i + 1) * steps);
-        TRY(scaling_change(call, &factors[i].r, &factors[i].exponents, &out->exponents, &part));
-    }
-    const scaled_rows rows = rows_of_matrix(&stack, tree->columns);
-    TRY(triangulate_into(call, &rows, &out->r));
+    TRY(merge_pair(call, tree, factors, &later, out));
     call_release(call, mark);
     return OCLA_OK;
 }
@@ -98,9 +150,13 @@ static ocla_status merge(call_scope *call, const cascade *tree, const partial_fa
 static int list_levels(const cascade *tree, int top, partial_factor *factors)
 {
     int count = 0;
-    for (int level = top; level >= 0; level--)
-        if (tree->state.merges[level] > 0)
-            factors[count++] = slot_of(tree, tree->state.slots[level]);
+    for (int level = top; level >= 0; level--) {
+        if (tree->state.merges[level] > 0) {
+            partial_factor *factor = &factors[count++];
+            *factor = slot_of(tree, tree->state.slots[level]);
+            factor->r = array_range(&factor->r, 1, 0, tree->state.heights[level]);
+        }
+    }
     return count;
 }
 
@@ -112,10 +168,11 @@ ocla_status cascade_add(call_scope *call, cascade *tree, const partial_factor *f
     partial_factor factors[CASCADE_LEVELS + 1];
     const int count = list_levels(tree, top, factors), written = tree->state.spare;
     factors[count] = *factor;
-    const partial_factor out = slot_of(tree, written);
+    partial_factor out = slot_of(tree, written);
     TRY(merge(call, tree, factors, count + 1, &out));
     tree->state.spare = tree->state.slots[top];
     tree->state.slots[top] = written;
+    tree->state.heights[top] = out.r.shape[1];
     tree->state.merges[top] += tree->state.merges[top] < MERGES_PER_LEVEL;
     for (int level = 0; level < top; level++)
         tree->state.merges[level] = 0;
@@ -126,13 +183,17 @@ ocla_status cascade_total(call_scope *call, const cascade *tree, partial_factor 
 {
     partial_factor factors[CASCADE_LEVELS];
     const int count = list_levels(tree, tree->levels - 1, factors);
-    if (count == 1) {
+    if (count == 1 && factors[0].r.shape[1] == tree->triangles.shape[1]) {
         *total = factors[0];
         return OCLA_OK;
     }
     TRY(cascade_make_factor(call, tree, total));
-    if (count > 1)
-        return merge(call, tree, factors, count, total);
-    TRY(map_fill(call, OCLA_REAL(0), &total->r));
-    return scaling_find(call, &total->r, total->r.dtype, &total->exponents);
+    if (count == 0) {
+        TRY(map_fill(call, OCLA_REAL(0), &total->r));
+        return scaling_find(call, &total->r, total->r.dtype, &total->exponents);
+    }
+    partial_factor filled = *total;
+    TRY(merge(call, tree, factors, count, &filled));
+    const ocla_array rest = array_range(&total->r, 1, filled.r.shape[1], OCLA_NONE);
+    return map_fill(call, OCLA_REAL(0), &rest);
 }

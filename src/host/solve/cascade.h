@@ -9,13 +9,14 @@ enum { CASCADE_LEVELS = 4 };
 
 /* The R factor of some scaled rows of [A b]. */
 typedef struct partial_factor {
-    ocla_array r;         /* (1, steps, n + k), with zeros below the diagonal */
+    ocla_array r;         /* (1, up to steps, n + k), with zeros below the diagonal */
     ocla_array exponents; /* (1, n + k) */
 } partial_factor;
 
 typedef struct cascade_state {
     int merges[CASCADE_LEVELS]; /* 0 for an empty level */
     int slots[CASCADE_LEVELS], spare;
+    int64_t heights[CASCADE_LEVELS]; /* the rows in use, of each level's slot */
 } cascade_state;
 
 typedef struct cascade {
@@ -38,7 +39,8 @@ ocla_status cascade_make_factor(call_scope *call, const cascade *tree, partial_f
 ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const ocla_array *a,
                                  const ocla_array *b, partial_factor *factor);
 ocla_status cascade_add(call_scope *call, cascade *tree, const partial_factor *factor);
-/* The factor of all the rows so far: temporaries, or views of the cascade's own arrays. */
+/* The factor of all the rows so far, at its full height: temporaries, or views of the cascade's own
+ * arrays. */
 ocla_status cascade_total(call_scope *call, const cascade *tree, partial_factor *total);
 
 #endif
