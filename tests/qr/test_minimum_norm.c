@@ -191,3 +191,40 @@ Test(minimum_norm, the_condition_is_that_of_the_independent_columns)
                   "rank %d, condition %g", (int)report.rank, report.condition);
     }
 }
+
+/* `gap` is how far the last row is from the first, and every other column is `unit` times larger.
+ */
+static void require_one_copy(double unit, double gap)
+{
+    enum { M = 160, N = 12000, FIXED_BYTES = 4 << 20 };
+    ocla_context *context = test_context();
+    const host_matrix values = host_random(OCLA_F64, M, N);
+    for (int j = 0; j < N; j++) {
+        AT(values, M - 1, j) = AT(values, 0, j) + gap * AT(values, M - 1, j);
+        for (int i = 0; i < M && j % 2 == 0; i++)
+            AT(values, i, j) *= unit;
+    }
+    const ocla_array a = host_upload(OCLA_F64, values), b = ocla_select(a, 1, 0);
+    ocla_array x = {0};
+    ocla_lstsq_report report;
+    ocla_memory_usage before, after;
+    REQUIRE_OK(ocla_trim(context, 0));
+    REQUIRE_OK(ocla_reset_statistics(context));
+    REQUIRE_OK(ocla_get_memory_usage(context, &before));
+    REQUIRE_OK(ocla_lstsq(a, b, NULL, &x, &report));
+    REQUIRE_OK(ocla_get_memory_usage(context, &after));
+    const double copies =
+        ((double)(after.peak - before.live) - FIXED_BYTES) / (M * N * sizeof(double));
+    cr_assert_lt(copies, 1.5, "unit %g, gap %g: %g copies of a", unit, gap, copies);
+    cr_assert_eq(report.rank, M);
+    cr_assert_lt(report.residual_norm, 1e-13 * unit);
+}
+
+Test(minimum_norm, a_wide_system_of_full_rank_needs_one_copy_however_it_is_scaled)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    require_one_copy(0x1p60, 1);
+    require_one_copy(0x1p60, 1e-13);
+    require_one_copy(1, 1e-13);
+}

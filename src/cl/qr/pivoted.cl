@@ -1,167 +1,28 @@
-/* Householder QR with column pivoting, one step at a time. A matrix is `count` columns of `length`
- * consecutive elements, `pitch` apart, and a group works on one column. */
-#include "common/group.cl"
-#include "lstsq/pack.cl"
-#include "qr/reflector.cl"
-#include "shared/pivoted.h"
+/* Householder QR with column pivoting, and what is done with its results. */
+#include "qr/pivoting.cl"
 
-/* Element i of a column always belongs to the same work-item, so none waits for another's. */
-INLINE long first_mine(long from)
-{
-    return from + ((local_index() - from) & (GROUP_SIZE - 1));
-}
-
-/* The sum of conj(x[i]) y[i] over this work-item's elements of [from, to). */
-INLINE scalar my_product(global const scalar *x, global const scalar *y, long from, long to)
-{
-    scalar sum = S(0);
-#if PACK > 1
-    pack sums[4] = {0};
-    for (; from + 4 * PACK <= to; from += 4 * PACK) {
-        UNROLL
-        for (int u = 0; u < 4; u++)
-            sums[u] = p_mad(p_conj(PACK_AT(global, x + from + u * PACK)),
-                            PACK_AT(global, y + from + u * PACK), sums[u]);
-    }
-    for (; from + PACK <= to; from += PACK)
-        sums[0] = p_mad(p_conj(PACK_AT(global, x + from)), PACK_AT(global, y + from), sums[0]);
-    sum = p_total(p_add(p_add(sums[0], sums[1]), p_add(sums[2], sums[3])));
-#endif
-    for (long i = first_mine(from); i < to; i += GROUP_SIZE)
-        sum = s_mad(s_conj(x[i]), y[i], sum);
-    return sum;
-}
-
-INLINE real squared_norm(global const scalar *x, long from, long to, local scalar *scratch)
-{
-    scalar sum = my_product(x, x, from, to);
-    GROUP_REDUCE(sum, s_add, scratch);
-    return s_real(sum);
-}
-
-/* x -= tau v v'x, where v is 0 before element j and 1 there. */
-INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j, long length,
-                    local scalar *scratch)
-{
-    const bool has_head = first_mine(j) == j && j < length;
-    scalar along = s_add(my_product(v, x, j + 1, length), has_head ? x[j] : S(0));
-    GROUP_REDUCE(along, s_add, scratch);
-    const scalar factor = s_neg(s_mul(tau, along));
-    if (has_head)
-        x[j] = s_add(x[j], factor);
-    long i = first_mine(j + 1);
-#if PACK > 1
-    for (; i + PACK <= length; i += PACK)
-        PACK_AT(global, x + i) =
-            p_mad(PACK_AT(global, v + i), p_splat(factor), PACK_AT(global, x + i));
-#endif
-    for (; i < length; i += GROUP_SIZE)
-        x[i] = s_mad(v[i], factor, x[i]);
-}
-
-/* Applies step j, unless j is -1, to each later column, and measures what is left of it. A column
- * that turns out dependent loses that remainder at once: it is noise, and a column in large units
- * could otherwise outweigh the others with it. */
-KERNEL advance_columns(global scalar *a, long a_offset, global const scalar *taus, long taus_offset,
-                       global real *facts, long facts_offset, long pitch, long system_pitch,
-                       long length, long count, long steps, long j, int pivoting, real tolerance)
+/* Applies step j to each later column. Step -1 only measures them. */
+KERNEL advance_columns(PIVOTING_PARAMETERS, long j)
 {
     local scalar scratch[GROUP_SIZE];
-    const long later = count - j - 1, system = group_index() / later;
-    const long c = j + 1 + group_index() % later;
-    a += a_offset + system * system_pitch;
-    facts += facts_offset + system * COLUMN_FACTS * count + c;
-    global scalar *x = a + c * pitch;
-    const bool dependent =
-        pivoting != PIVOT_NONE && j >= 0 && r_less(facts[COLUMN_MERIT * count], R(0));
-    const long end = dependent ? 0 : length;
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    reflect(a + j * pitch, j < 0 ? S(0) : s_conj(taus[taus_offset + system * steps + j]), x,
-            max(j, 0L), j < 0 ? 0 : end, scratch);
-    const real squared = squared_norm(x, j + 1, pivoting == PIVOT_NONE ? 0 : end, scratch);
-    if (pivoting == PIVOT_NONE || dependent)
-        return;
-    const real left = r_sqrt(squared), norm = facts[COLUMN_NORM * count];
-    const bool spent = is_negligible(squared) || r_less_equal(left, r_mul(tolerance, norm));
-    for (long i = first_mine(j + 1); spent && i < length; i += GROUP_SIZE)
-        x[i] = S(0);
-    if (local_index() > 0)
-        return;
-    const real weight = facts[COLUMN_WEIGHT * count];
-    const real fraction = j < 0 ? R(1) : r_div(left, norm);
-    facts[COLUMN_MERIT * count] = spent                        ? R(-1)
-                                  : pivoting == PIVOT_RELATIVE ? fraction
-                                                               : r_mul(left, weight);
-    /* If it depends only on columns in far larger units, its unknown is 0 to working precision. */
-    if (spent && pivoting == PIVOT_WEIGHTED && j >= 0 &&
-        r_less(r_mul(norm, weight),
-               r_mul(facts[COLUMN_MERIT * count + j - c], power_of_two(-REAL_DIGITS))))
-        facts[COLUMN_WEIGHT * count] = R(0);
+    const long later = layout.count - j - 1;
+    const pivoting p = PIVOTING_OF(group_index() / later);
+    advance_column(&p, j + 1 + group_index() % later, max(j, 0L), j + 1, scratch);
 }
 
-typedef struct {
-    real merit;
-    long column;
-} candidate;
-
-/* Ties go to the later column, which uncovers the rank of Kahan's matrices. */
-INLINE candidate better(candidate x, candidate y)
-{
-    return r_less(x.merit, y.merit) || (r_equal(x.merit, y.merit) && x.column < y.column) ? y : x;
-}
-
-/* Moves the best column to place j, and turns it into R[j][j] and a reflector. */
-KERNEL start_step(global scalar *a, long a_offset, global scalar *taus, long taus_offset,
-                  global real *facts, long facts_offset, global real *notes, long notes_offset,
-                  global long *order, long order_offset, global int *ranks, long ranks_offset,
-                  long pitch, long system_pitch, long length, long count, long steps, long j,
-                  int pivoting)
+#if CPU_KERNELS
+#include "qr/pivoted_rounds.cl"
+#else
+KERNEL start_step(PIVOTING_PARAMETERS, long j)
 {
     local candidate candidates[GROUP_SIZE];
     local scalar scratch[GROUP_SIZE];
-    const long system = group_index();
-    facts += facts_offset + system * COLUMN_FACTS * count;
-    candidate best = {R(-1), j};
-    for (long c = j + local_index(); pivoting != PIVOT_NONE && c < count; c += GROUP_SIZE) {
-        const candidate next = {facts[COLUMN_MERIT * count + c], c};
-        best = better(best, next);
-    }
+    const pivoting p = PIVOTING_OF(group_index());
+    candidate best = my_best(&p, j, layout.count);
     GROUP_REDUCE(best, better, candidates);
-    const bool spare = r_less(best.merit, R(0));
-    const long chosen = spare ? j : best.column;
-
-    global scalar *x = a + a_offset + system * system_pitch + j * pitch;
-    global scalar *y = x + (chosen - j) * pitch;
-    const scalar alpha = y[j];
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    const reflector h = reflector_for(alpha, squared_norm(y, j + 1, length, scratch));
-    for (long i = local_index(); i < length; i += GROUP_SIZE) {
-        const scalar value = y[i];
-        y[i] = x[i];
-        x[i] = i < j ? value : i == j ? s_from_real(h.beta) : s_mul(value, h.scale);
-    }
-    if (local_index() > 0)
-        return;
-    taus[taus_offset + system * steps + j] = h.tau;
-    if (pivoting == PIVOT_NONE)
-        return;
-    for (int fact = 0; fact < COLUMN_FACTS; fact++) {
-        const real displaced = facts[fact * count + j];
-        facts[fact * count + j] = facts[fact * count + chosen];
-        facts[fact * count + chosen] = displaced;
-    }
-    order += order_offset + system * count;
-    const long displaced = order[j];
-    order[j] = order[chosen];
-    order[chosen] = displaced;
-    notes += notes_offset + system * STEP_FACTS * steps + j;
-    notes[STEP_IS_SPARE * steps] = spare ? R(1) : R(0);
-    notes[STEP_INVERSE_NORM * steps] = spare ? R(0) : r_div(R(1), facts[COLUMN_NORM * count + j]);
-    notes[STEP_INVERSE_PIVOT * steps] =
-        spare ? R(0) : r_div(R(1), r_mul(r_abs(h.beta), facts[COLUMN_WEIGHT * count + j]));
-    if (pivoting == PIVOT_RELATIVE && (j == 0 || !spare))
-        ranks[ranks_offset + system] = (int)j + !spare;
+    take_step(&p, j, best, scratch);
 }
+#endif
 
 /* Reflectors are stowed end to end, each from its diagonal down, with its tau in place of the 1.
  * This gives where element 0 of reflector j would be. */

@@ -1,10 +1,21 @@
 #ifndef SHARED_PIVOTED_H
 #define SHARED_PIVOTED_H
 
+#include "shared/types.h"
+
 /* How each step chooses its column. */
 #define PIVOT_NONE 0     /* the next one */
 #define PIVOT_RELATIVE 1 /* the one with most left, as a fraction of its own norm */
 #define PIVOT_WEIGHTED 2 /* the one with most left, times its weight */
+
+/* The most steps in a round: see qr/pivoted_rounds.cl. */
+#define PIVOT_WINDOW 32
+
+typedef struct pivoting_layout {
+    int64_t pitch, system_pitch; /* from one column to the next, and one matrix to the next */
+    int64_t length, count, steps;
+    int64_t rule; /* a PIVOT_ code */
+} pivoting_layout;
 
 /* The rows of reals that are kept about the columns, and move with them. */
 #define COLUMN_WEIGHT 0 /* a power of two, in proportion to the column's unit */

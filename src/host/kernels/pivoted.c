@@ -26,42 +26,61 @@ ocla_status launch_weigh_columns(call_scope *call, ocla_dtype dtype, const ocla_
                                      WRITES(&state->order), WRITES(spreads), INT64(count)));
 }
 
-ocla_status launch_unblocked_qr(call_scope *call, const unblocked_qr *qr, const column_state *state,
-                                int pivoting, double tolerance)
+static pivoting_layout layout_of(const pivoting_job *job)
 {
-    const ocla_array *a = &qr->columns;
-    const int64_t batch = a->shape[0], count = a->shape[1], length = a->shape[2];
-    const int64_t steps = qr->taus.shape[1];
-    const ocla_array *facts = state ? &state->facts : NULL, *notes = state ? &state->notes : NULL;
-    const ocla_array *order = state ? &state->order : NULL, *ranks = state ? &state->ranks : NULL;
-    device_kernel start, advance;
-    TRY(prepare(call, "start_step", a->dtype, max64(count, length), &start));
-    TRY(prepare(call, "advance_columns", a->dtype, length, &advance));
-    for (int64_t j = pivoting == PIVOT_NONE ? 0 : -1; j < steps; j++) {
-        if (j >= 0)
-            TRY(launch_prepared(call, &start, batch,
-                                ARGUMENTS(WRITES(a), WRITES(&qr->taus), WRITES(facts),
-                                          WRITES(notes), WRITES(order), WRITES(ranks),
-                                          INT64(a->strides[1]), INT64(a->strides[0]), INT64(length),
-                                          INT64(count), INT64(steps), INT64(j), INT32(pivoting))));
-        TRY(launch_prepared(call, &advance, batch * (count - j - 1),
-                            ARGUMENTS(WRITES(a), READS(&qr->taus), WRITES(facts),
-                                      INT64(a->strides[1]), INT64(a->strides[0]), INT64(length),
-                                      INT64(count), INT64(steps), INT64(j), INT32(pivoting),
-                                      SCALAR(OCLA_REAL(tolerance), dtype_real(a->dtype)))));
-    }
-    return OCLA_OK;
+    const ocla_array *a = &job->columns;
+    return (pivoting_layout){a->strides[1], a->strides[0],      a->shape[2],
+                             a->shape[1],   job->taus.shape[1], job->rule};
 }
 
-ocla_status launch_stow_reflectors(call_scope *call, const unblocked_qr *qr,
+/* The arguments for PIVOTING_PARAMETERS. */
+#define STATE(job, member) WRITES((job)->state ? &(job)->state->member : NULL)
+#define PIVOTING(job)                                                                    \
+    WRITES(&(job)->columns), WRITES(&(job)->taus), STATE(job, facts), STATE(job, notes), \
+        STATE(job, order), STATE(job, ranks),                                            \
+        BYTES((const pivoting_layout[]){layout_of(job)}, sizeof(pivoting_layout)),       \
+        SCALAR(OCLA_REAL((job)->tolerance), dtype_real((job)->columns.dtype))
+
+ocla_status launch_start_step(call_scope *call, const pivoting_job *job, int64_t step)
+{
+    const ocla_array *a = &job->columns;
+    device_kernel kernel;
+    TRY(prepare(call, "start_step", a->dtype, max64(a->shape[1], a->shape[2]), &kernel));
+    return launch_prepared(call, &kernel, a->shape[0], ARGUMENTS(PIVOTING(job), INT64(step)));
+}
+
+ocla_status launch_advance_columns(call_scope *call, const pivoting_job *job, int64_t step)
+{
+    const ocla_array *a = &job->columns;
+    device_kernel kernel;
+    TRY(prepare(call, "advance_columns", a->dtype, a->shape[2], &kernel));
+    return launch_prepared(call, &kernel, a->shape[0] * (a->shape[1] - step - 1),
+                           ARGUMENTS(PIVOTING(job), INT64(step)));
+}
+
+ocla_status launch_round(call_scope *call, const pivoting_job *job, const ocla_array *firsts,
+                         const ocla_array *ends, int64_t done)
+{
+    const ocla_array *a = &job->columns;
+    const int64_t from = min64(done + PIVOT_WINDOW, a->shape[1]);
+    device_kernel start, finish;
+    TRY(prepare(call, "start_round", a->dtype, a->shape[2], &start));
+    TRY(prepare(call, "finish_round", a->dtype, a->shape[2], &finish));
+    TRY(launch_prepared(call, &start, a->shape[0],
+                        ARGUMENTS(PIVOTING(job), WRITES(firsts), WRITES(ends))));
+    return launch_prepared(call, &finish, a->shape[0] * (a->shape[1] - from),
+                           ARGUMENTS(PIVOTING(job), READS(firsts), READS(ends), INT64(from)));
+}
+
+ocla_status launch_stow_reflectors(call_scope *call, const pivoting_job *job,
                                    const ocla_array *stowed)
 {
-    const ocla_array *a = &qr->columns;
+    const ocla_array *a = &job->columns;
     const int64_t length = a->shape[2];
     device_kernel kernel;
     TRY(prepare(call, "stow_reflectors", a->dtype, length, &kernel));
     return launch_prepared(call, &kernel, a->shape[0] * length,
-                           ARGUMENTS(WRITES(a), READS(&qr->taus), WRITES(stowed),
+                           ARGUMENTS(WRITES(a), READS(&job->taus), WRITES(stowed),
                                      INT64(a->strides[1]), INT64(a->strides[0]), INT64(length)));
 }
 

@@ -80,8 +80,8 @@ ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_syst
     }
     minimum_norm pseudo_inverse;
     if (doubtful) {
-        TRY(run_check_finite(call, run));
         if (!systems.pseudo_inverse) {
+            TRY(run_check_finite(call, run));
             run->route = "minimum norm";
             run->reason = "the rank may be short";
             call->phase = OCLA_PHASE_FACTOR;
@@ -90,6 +90,8 @@ ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_syst
             systems.pseudo_inverse = &pseudo_inverse;
         }
         TRY(refine_solve(call, &systems, &chunk));
+        if (chunk_state(&chunk) != STATE_SOLVED) /* NaN and Inf in b always reach x */
+            TRY(run_check_finite(call, run));
     }
     return accept(call, run, &systems, &chunk);
 }
@@ -174,14 +176,16 @@ static ocla_status solve_wide(call_scope *call, lstsq_run *run, scaled_rows rows
 {
     ocla_array exponents;
     minimum_norm pseudo_inverse;
-    TRY(run_check_finite(call, run));
     TRY(rows_scale(call, &rows, &exponents));
     factored_systems systems = {rows, .pseudo_inverse = &pseudo_inverse};
     TRY(call_temporary(call, rows.working, ocla_shape_of(rows.b), &systems.c));
     TRY(scaling_copy(call, &rows.b, &rows.b_exponents, -1, &systems.c));
     call->phase = OCLA_PHASE_FACTOR;
-    TRY(minimum_norm_of_wide(call, &rows.a, rows.working, &rows.a_exponents,
-                             run->results.job.tolerance, &pseudo_inverse));
+    const ocla_status status = minimum_norm_of_wide(call, &rows.a, rows.working, &rows.a_exponents,
+                                                    run->results.job.tolerance, &pseudo_inverse);
+    if (status == OCLA_ERROR_NOT_FINITE)
+        TRY(run_check_finite(call, run));
+    TRY(status);
     return chunk_solve_factored(call, run, systems, first);
 }
 

@@ -9,8 +9,8 @@
 #include "engines/contract.h"
 #include "engines/map.h"
 #include "engines/triangular.h"
-#include "kernels/pivoted.h"
 #include "layout/blocks.h"
+#include "solve/pivoting.h"
 
 #include <oclinalg/views.h>
 
@@ -84,10 +84,10 @@ ocla_status panel_factor_graded(call_scope *call, const ocla_array *panel, const
 {
     const uint32_t mark = call_mark(call);
     const int64_t width = matrix_columns(panel);
-    unblocked_qr qr;
-    TRY(map_clone(call, (const ocla_array[]){transposed(panel)}, panel->dtype, &qr.columns));
-    TRY(call_temporary(call, panel->dtype, OCLA_SHAPE(panel->shape[0], width), &qr.taus));
-    TRY(launch_unblocked_qr(call, &qr, NULL, PIVOT_NONE, 0));
+    const ocla_array columns = transposed(panel);
+    pivoting_job qr = {.rule = PIVOT_NONE};
+    TRY(map_clone(call, &columns, panel->dtype, &qr.columns));
+    TRY(pivoting_factor(call, &qr));
     const ocla_array factored = transposed(&qr.columns), head = matrix_band(panel, 0, width);
     TRY(map_copy(call, &factored, panel));
     TRY(triangular_copy(call, &(triangle){.matrix = head}, r));

@@ -24,6 +24,8 @@
 #include "engines/reduce.h"
 #include "layout/blocks.h"
 #include "solve/extreme_values.h"
+#include "solve/finite.h"
+#include "solve/pivoting.h"
 #include "solve/scaling.h"
 
 #include <math.h>
@@ -131,17 +133,16 @@ static ocla_status estimate_condition(call_scope *call, const source *s,
     return OCLA_OK;
 }
 
-static ocla_status pivot(call_scope *call, const source *s, minimum_norm *inverse, int pivoting)
+static ocla_status pivot(call_scope *call, const source *s, minimum_norm *inverse, int rule)
 {
     ocla_array *stowed = &inverse->pivoted[inverse->pivoted_count++];
     if (!stowed->context)
         TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, s->rows * (s->rows + 1) / 2),
                            stowed));
     const uint32_t mark = call_mark(call);
-    unblocked_qr qr = {.columns = inverse->last.matrix};
-    TRY(call_temporary(call, s->dtype, OCLA_SHAPE(s->batch, s->rows), &qr.taus));
-    TRY(launch_unblocked_qr(call, &qr, &inverse->columns, pivoting, s->tolerance));
-    TRY(launch_stow_reflectors(call, &qr, stowed));
+    pivoting_job job = {inverse->last.matrix, .rule = rule, &inverse->columns, s->tolerance};
+    TRY(pivoting_factor(call, &job));
+    TRY(launch_stow_reflectors(call, &job, stowed));
     call_release(call, mark);
     return OCLA_OK;
 }
@@ -196,6 +197,8 @@ static ocla_status factor_wide(call_scope *call, const source *s, minimum_norm *
     TRY(judge_wide(call, inverse, weighted, &condition));
     TRY(map_fill(call, OCLA_REAL((double)s->rows), &inverse->ranks));
     if (!(condition * spread < limit)) {
+        if (!isfinite(condition))
+            TRY(check_finite(call, s->matrix, s->dtype, "a"));
         TRY(write_scaled(call, s, inverse));
         return factor_with_pivots(call, s, inverse, spread, condition < limit);
     }

@@ -21,15 +21,15 @@ typedef struct minimum_norm {
     householder last;
 } minimum_norm;
 
-/* Both factor (batch, k, n) views with k <= n and finite entries, which they leave alone, given
+/* Both factor (batch, k, n) views with k <= n, which they leave alone, given
  * (batch, n) i32 exponents. A column is dependent if all but `tolerance` of its norm lies in the
  * span of those chosen before it. Each matrix is judged alone. Both block.
  *
- * The first takes the upper triangle of S's R factor, in a working dtype. */
+ * The first takes the upper triangle of S's R factor, finite and in a working dtype. */
 ocla_status minimum_norm_of_triangle(call_scope *call, const ocla_array *r,
                                      const ocla_array *exponents, double tolerance,
                                      minimum_norm *inverse);
-/* The second takes the user's A itself, unscaled and of any dtype. */
+/* The second takes the user's A itself, unscaled and of any dtype, and refuses NaN and Inf. */
 ocla_status minimum_norm_of_wide(call_scope *call, const ocla_array *a, ocla_dtype working,
                                  const ocla_array *exponents, double tolerance,
                                  minimum_norm *inverse);
