@@ -250,10 +250,13 @@ static ocla_status upload_own_index(ocla_context *context, int member, int64_t i
     return ocla_upload(context, OCLA_I64, OCLA_SHAPE_0D, &index, &(ocla_array){0});
 }
 
+/* Every fault opens the members before it again, and a GPU's context can take half a second. */
+static const ocla_options members[] = {{.device = "cpu"}, {0}};
+
 static ocla_status in_a_pool(const trial *test, ocla_array *out)
 {
     ocla_pool *pool = NULL;
-    TRY(ocla_pool_open(2, (const ocla_options[]){{0}, {0}}, &pool));
+    TRY(ocla_pool_open(COUNT_OF(members), members, &pool));
     const ocla_status status = ocla_parallel_for(pool, 2, 0, upload_own_index, NULL);
     ocla_pool_close(pool);
     return status == OCLA_OK ? ocla_add(test->a, test->b, out) : status;
@@ -262,6 +265,10 @@ static ocla_status in_a_pool(const trial *test, ocla_array *out)
 Test(failures, in_opening_and_running_a_pool)
 {
     trial test = with_inputs((ocla_options){0}, 256);
+    ocla_context *first = NULL;
+    if (ocla_open(members, &first) == OCLA_ERROR_NO_DEVICE)
+        cr_skip_test("there is no CPU device");
+    ocla_close(first);
     test.name = "pool";
     test.run = in_a_pool;
     fail_each_call(&test);

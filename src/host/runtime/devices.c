@@ -14,6 +14,7 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
 typedef struct device_list {
     int count;
     cl_device_id ids[MAX_DEVICES];
+    cl_int failure; /* of a platform whose devices are missing */
 } device_list;
 
 const char *ocla_device_type_name(ocla_device_type type)
@@ -44,6 +45,7 @@ static ocla_status discover(device_list *list)
             failure = code;
     }
     global_lock_release(LOCK_DISCOVERY);
+    list->failure = failure;
     if (list->count == 0 && failure != CL_SUCCESS && failure != CL_PLATFORM_NOT_FOUND_KHR)
         return FAIL(OCLA_ERROR_NO_DEVICE, "the driver failed while listing devices: %s (%d)",
                     driver_error_name(failure), (int)failure);
@@ -124,6 +126,12 @@ ocla_status device_choose(const char *selector, cl_device_id *device, ocla_devic
             *info = candidate;
         }
     }
+    if (best < 0 && list.failure != CL_SUCCESS)
+        return FAIL(OCLA_ERROR_NO_DEVICE,
+                    "no device matches \"%.200s\", and a driver failed while listing its own: %s "
+                    "(%d). The others are:%s",
+                    selector ? selector : "", driver_error_name(list.failure), (int)list.failure,
+                    names);
     if (best < 0)
         return FAIL(OCLA_ERROR_NO_DEVICE, "no device matches \"%.200s\". The devices are:%s",
                     selector ? selector : "", names);
