@@ -153,6 +153,10 @@ Test(interop, refuses_what_it_cannot_use)
         OCLA_ERROR_ARGUMENT, "write-only");
     REQUIRE_ERROR(ocla_wrap(adopted, NULL, OCLA_F32, OCLA_SHAPE(6), NULL, 0, &a),
                   OCLA_ERROR_ARGUMENT, "NULL");
+    REQUIRE_OK(ocla_rehearsal_begin(adopted));
+    REQUIRE_ERROR(ocla_wrap(adopted, buffer, OCLA_F32, OCLA_SHAPE(6), NULL, 0, &a),
+                  OCLA_ERROR_ARGUMENT, "rehearsal");
+    REQUIRE_OK(ocla_rehearsal_end(adopted, NULL));
     cr_assert_eq(usage_of(adopted).arrays, 0);
     REQUIRE_ERROR(ocla_fill(wrap(own_buffer(CL_MEM_READ_ONLY, 6), OCLA_SHAPE(6), 0), OCLA_REAL(1)),
                   OCLA_ERROR_ARGUMENT, "read-only");

@@ -72,6 +72,9 @@ static ocla_status check_buffer(const call_scope *call, const buffer_facts *fact
 /* A sub-buffer is wrapped as a part of its parent, so that overlaps can be seen. */
 static ocla_status wrap(call_scope *call, cl_mem buffer, ocla_array *a)
 {
+    if (call_is_rehearsal(call))
+        return FAIL(OCLA_ERROR_ARGUMENT,
+                    "a rehearsal takes no buffers; wrap this one before it begins");
     buffer_facts facts = {0};
     TRY(describe_buffer(buffer, &facts));
     TRY(check_buffer(call, &facts));
