@@ -203,7 +203,8 @@ static reference operator_norm(const problem *p, const void *data, int64_t index
 {
     const int m = (int)p->work.sizes[0], n = (int)p->work.sizes[1];
     const int64_t *steps = p->operands[0].steps + p->kept, start = reference_start(p, 0, index);
-    double complex *transposed = resize(NULL, (int64_t)m * n, sizeof *transposed);
+    /* OpenBLAS 0.3.21 reads one step past the end of a complex row. */
+    double complex *transposed = resize(NULL, (int64_t)(m + 1) * n, sizeof *transposed);
     for (int64_t i = 0; i < m; i++)
         values_load(p->work.dtype, data, start + i * steps[0], steps[1], n, transposed + i * n);
     const double norm =
