@@ -1,6 +1,7 @@
 /* Seeded shapes, views, axes and scales. Each pair of an operator and a dtype is a kernel to
  * compile, so the pairs are chosen to cover every operator and every kind of dtype. */
 #include "reduce/reference.h"
+#include "support/workloads.h"
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
@@ -148,6 +149,57 @@ Test(properties, many_short_rows_along_each_axis)
     const ocla_array a = draw_values(what, OCLA_SHAPE(9, size / 27, 3));
     reduction_check(what, a, OCLA_AXES(0));
     reduction_check(what, a, OCLA_AXES(0, 2));
+}
+
+/* The rows lie among values that would show if any were taken for theirs. */
+static ocla_array rows_within(reduction what, int64_t length, int64_t before, int64_t after)
+{
+    const int64_t rows = (1 << 18) / length + 1;
+    const bool integer = dtype_is_integer(what.dtype);
+    ocla_array whole = {0};
+    REQUIRE_OK(ocla_full(test_context(), what.dtype, OCLA_SHAPE(rows, before + length + after),
+                         OCLA_REAL(integer ? -128 : NAN), &whole));
+    ocla_array inner = ocla_slice(whole, 1, before, before + length, 1);
+    REQUIRE_OK(ocla_copy(test_random(what.dtype, OCLA_SHAPE(rows, length)), &inner));
+    return inner;
+}
+
+Test(properties, a_gpu_reads_rows_that_start_and_end_inside_its_loads,
+     .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
+    static const struct {
+        reduction what;
+        int64_t length, before, after;
+    } cases[] = {{{NORM, OCLA_F32, 2}, 17, 1, 1},     {{NORM, OCLA_F32, 2}, 101, 2, 0},
+                 {{NORM, OCLA_F32, 2}, 300001, 3, 0}, {{MIN, OCLA_I8, 0}, 333, 5, 1},
+                 {{ARGMIN, OCLA_F64, 0}, 5001, 0, 1}, {{ARGMIN, OCLA_F64, 0}, 5001, 1, 1}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const ocla_array a =
+            rows_within(cases[i].what, cases[i].length, cases[i].before, cases[i].after);
+        reduction_check(cases[i].what, a, OCLA_AXES(1));
+        if (cases[i].length > 300)
+            reduction_check(cases[i].what, a, NULL);
+    }
+}
+
+Test(properties, a_gpu_reads_two_vectors_that_end_inside_its_loads, .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU, .route = OCLA_ROUTE_OWN});
+    enum { LENGTH = 300001 };
+    const reduction what = {SUM, OCLA_I32, 0};
+    const ocla_array x = ocla_select(rows_within(what, LENGTH, 1, 1), 0, 0);
+    for (int before = 1; before <= 2; before++) {
+        const ocla_array y = ocla_select(rows_within(what, LENGTH, before, 0), 0, 0);
+        const wide *from_x = test_values(x), *from_y = test_values(y);
+        uint32_t expected = 0, got = 0;
+        for (int i = 0; i < LENGTH; i++)
+            expected += (uint32_t)(int32_t)creall(from_x[i]) * (uint32_t)(int32_t)creall(from_y[i]);
+        ocla_array sum = {0};
+        REQUIRE_OK(ocla_vdot(x, y, &sum));
+        REQUIRE_OK(ocla_download(sum, &got, sizeof got));
+        cr_assert_eq(got, expected);
+    }
 }
 
 Test(properties, more_axes_than_a_kernel_takes)

@@ -58,6 +58,8 @@ static ocla_status prepare(call_scope *call, const reduce_job *job, reduce_form 
 {
     const bool whole = fabs(job->p) <= MOST_WHOLE_POWER && job->p == trunc(job->p);
     const ocla_array *b = job->b ? job->b : job->a;
+    const int partials_at_once =
+        call->traits->cpu_kernels || traits_emulate(call->traits, job->working) ? 1 : 4;
     const kernel_spec spec = {"reduce.cl", "reduce", traits_group_size(call->traits),
                               .defines = {{"OPERATION", job->operation},
                                           {"POWER", whole ? (int64_t)job->p : 0},
@@ -68,17 +70,11 @@ static ocla_status prepare(call_scope *call, const reduce_job *job, reduce_form 
                                           {"B_DTYPE", partials ? job->working : b->dtype},
                                           {"OUT_DTYPE", job->out->dtype},
                                           {"WIDTH", form.width},
-                                          {"BLOCK", partials ? 1 : form.block},
+                                          {"BLOCK", partials ? partials_at_once : form.block},
                                           {"CHUNK", partials ? 1 : form.chunk},
+                                          {"RAGGED", form.ragged && !partials},
                                           {"ROWS", form.rows}}};
     return kernel_prepare(call, &spec, kernel);
-}
-
-static int64_t span_end(const ocla_array *a)
-{
-    element_span span;
-    strides_span(a, &span);
-    return span.end;
 }
 
 ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops *loops)
@@ -101,8 +97,8 @@ ocla_status launch_reduce(call_scope *call, const reduce_job *job, reduce_loops 
     reduce_plan_elements(call->traits, kernel.group_size, form, loops, &pass);
     pass.conjugates =
         a.conjugate << REDUCE_A | b.conjugate << REDUCE_B | out.conjugate << REDUCE_OUT;
-    pass.span_end[REDUCE_A] = span_end(job->a);
-    pass.span_end[REDUCE_B] = span_end(job->b ? job->b : job->a);
+    pass.span_end[REDUCE_A] = strides_end(job->a);
+    pass.span_end[REDUCE_B] = strides_end(job->b ? job->b : job->a);
     call_note_route(call, pass.splits > 1 ? "reduction in passes" : "reduction in one pass",
                     pass.splits > 1 ? "each output has work for many groups"
                                     : "one group can finish each output");

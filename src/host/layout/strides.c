@@ -52,6 +52,13 @@ bool strides_span(const ocla_array *a, element_span *span)
     return checked_add(span->end, 1, &span->end);
 }
 
+int64_t strides_end(const ocla_array *a)
+{
+    element_span span;
+    strides_span(a, &span);
+    return span.end;
+}
+
 /* Both kinds of overlap ask whether sum(step[i] x[i]) = target has a solution with each x[i] in
  * [0, most[i]]. Terms are kept from the largest step down. */
 typedef struct overlap_sum {

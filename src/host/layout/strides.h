@@ -18,6 +18,8 @@ typedef struct element_span {
 
 /* False if the positions overflow. */
 bool strides_span(const ocla_array *a, element_span *span);
+/* The end of a checked array's span. */
+int64_t strides_end(const ocla_array *a);
 
 /* Whether two checked arrays may share a byte. Never false when they do; false for disjoint
  * ranges, and for the blocks, columns and interleaved slices of one array. */

@@ -18,6 +18,8 @@ typedef struct reduce_form {
     int width;    /* lanes */
     int block;    /* elements that a lane absorbs at once */
     int chunk;    /* neighbours that a GPU's work-item loads at once */
+    bool ragged;  /* runs may start or end inside a chunk */
+    int skew;     /* the most elements of a run's first chunk that come before it */
     int rows;     /* the outputs of a GPU's work-item if each is a single block, or else 0 */
     int long_row; /* on a CPU, the least length of a row that is better read alone */
 } reduce_form;

@@ -5,48 +5,88 @@
 #include "base/dtype.h"
 
 enum {
-    MOST_TASKS = 128, /* whose loops fit GPU_LOOP_BUDGET */
-    LARGE = 1 << 18,  /* fewer elements than this do not repay compiling a kernel to suit them */
-    BLOCK_BYTES = 64, /* enough loads in flight to hide their latency */
+    MOST_TASKS = 128,  /* whose loops fit GPU_LOOP_BUDGET */
+    LARGE = 1 << 18,   /* fewer elements than this do not repay compiling a kernel to suit them */
+    BLOCK_BYTES = 64,  /* enough loads in flight to hide their latency */
+    ACROSS_BYTES = 96, /* the same for single elements, each of which is for another output */
     MOST_BLOCK = 32,
     CHUNK_BYTES = 16,
-    NEAR = 64,         /* the neighbouring outputs in a row of a group, where there are many */
-    UNIT_ITEMS = 1024, /* the work-items that keep a compute unit busy */
-    TEAM_TASKS = 2,    /* the tasks of a work-item that repay merging in a team */
-    FEW_TASKS = 4,     /* those that repay merging in a further pass */
-    USUAL_TASKS = 32,  /* more would leave the last groups running alone */
+    SHORTEST_RAGGED = 10, /* a work-item reads a shorter run as fast element by element */
+    COALESCED = 32,       /* the neighbouring work-items whose loads should be neighbours */
+    NEAR = 64,            /* the neighbouring outputs in a row of a group, where there are many */
+    UNIT_ITEMS = 1024,    /* the work-items that keep a compute unit busy */
+    TEAM_TASKS = 2,       /* the tasks of a work-item that repay merging in a team */
+    FEW_TASKS = 4,        /* those that repay merging in a further pass */
+    USUAL_TASKS = 32,     /* more would leave the last groups running alone */
     MANY_WAVES = 8,
 };
 
-/* Whether the inputs can be read as aligned chunks along the innermost reduced loop. */
-static bool takes_chunks(const reduce_loops *loops, int64_t chunk, int64_t block)
+/* The bits that are set in some run's start in one input, and in its distance from the other's. */
+typedef struct run_starts {
+    int64_t in_a, apart;
+} run_starts;
+
+static void add_start(const int64_t *positions, run_starts *starts)
 {
-    const walk_axis *run = &loops->reduced.axes[0];
-    if (loops->reduced.count == 0 || 2 * run->extent <= block || run->stride[REDUCE_A] != 1 ||
-        (run->stride[REDUCE_B] != 1 && !loops->single))
-        return false;
-    int64_t all = run->extent | loops->offsets[REDUCE_A] | loops->offsets[REDUCE_B];
-    for (int i = 1; i < loops->reduced.count; i++)
-        all |= loops->reduced.axes[i].stride[REDUCE_A] | loops->reduced.axes[i].stride[REDUCE_B];
-    for (int i = 0; i < loops->kept.count; i++)
-        all |= loops->kept.axes[i].stride[REDUCE_A] | loops->kept.axes[i].stride[REDUCE_B];
-    return all % chunk == 0;
+    starts->in_a |= positions[REDUCE_A];
+    starts->apart |= positions[REDUCE_A] - positions[REDUCE_B];
 }
 
-/* Blocks as long as the run allows, and as wide loads as its alignment does. */
+/* Reads the innermost reduced loop in chunks, if it is dense. */
+static void take_chunks(const reduce_loops *loops, int64_t chunk, reduce_form *form)
+{
+    const walk_axis *run = &loops->reduced.axes[0];
+    if (loops->reduced.count == 0 || 2 * run->extent <= form->block || run->stride[REDUCE_A] != 1 ||
+        (run->stride[REDUCE_B] != 1 && !loops->single))
+        return;
+    run_starts starts = {0, 0};
+    add_start(loops->offsets, &starts);
+    for (int i = 1; i < loops->reduced.count; i++)
+        add_start(loops->reduced.axes[i].stride, &starts);
+    for (int i = 0; i < loops->kept.count; i++)
+        add_start(loops->kept.axes[i].stride, &starts);
+    const bool skewed = starts.in_a % chunk != 0, ragged = skewed || run->extent % chunk != 0;
+    /* Padding before a run would win a tie for an index. */
+    if (loops->single ? skewed && run->stride[REDUCE_B] != 0 : starts.apart % chunk != 0)
+        return;
+    if (ragged && run->extent < SHORTEST_RAGGED)
+        return;
+    form->chunk = (int)chunk;
+    form->ragged = ragged;
+    form->skew = skewed ? (int)chunk - 1 : 0;
+}
+
+/* If a small team could load a whole row at once, gives each member an even share as its block. */
+static void cut_block_to_row(int64_t row, int64_t bytes, reduce_form *form)
+{
+    const bool chunked = form->chunk > 1;
+    int64_t longest = min64(2 * BLOCK_BYTES / bytes, MOST_BLOCK);
+    if (!chunked || row > 4 * longest) /* such teams take longer to merge */
+        longest += longest / 4;
+    const int64_t team = power_of_two_above(divide_up(row, longest));
+    if (team <= COALESCED / (chunked ? 2 : 4))
+        form->block = (int)round_up(divide_up(row, team), max64(form->chunk, 4));
+}
+
+/* Blocks as long as the run allows, and as wide loads as its layout does. */
 static reduce_form fit_form(const reduce_loops *loops, int64_t bytes, bool one_dtype)
 {
     const walk *reduced = &loops->reduced;
-    const int64_t most = clamp64(BLOCK_BYTES / bytes, 4, MOST_BLOCK);
+    const bool across = reduce_outputs_interleave(loops);
+    const int64_t most =
+        clamp64((across && loops->single ? ACROSS_BYTES : BLOCK_BYTES) / bytes, 4, MOST_BLOCK);
     const int64_t run =
         reduced->count > 0 ? reduced->axes[walk_find_long(reduced, most)].extent : 1;
-    const int64_t block = clamp64(power_of_two_above(run), 4, most);
-    const int64_t chunk = clamp64(CHUNK_BYTES / bytes, 1, power_of_two_above(run));
-    const bool one_block = reduced->count <= 1 && run <= block;
-    return (reduce_form){.width = 1,
-                         .block = (int)block,
-                         .chunk = one_dtype && takes_chunks(loops, chunk, block) ? (int)chunk : 1,
-                         .rows = one_block ? (int)clamp64(BLOCK_BYTES / (block * bytes), 1, 4) : 0};
+    reduce_form form = {
+        .width = 1, .block = (int)clamp64(power_of_two_above(run), 4, most), .chunk = 1};
+    if (one_dtype)
+        take_chunks(loops, clamp64(CHUNK_BYTES / bytes, 1, power_of_two_above(run)), &form);
+    const int64_t covered = run + form.skew;
+    if (covered > form.block && (form.chunk > 1 || across))
+        cut_block_to_row(covered, bytes, &form);
+    if (reduced->count <= 1 && covered <= form.block)
+        form.rows = form.ragged ? 1 : (int)clamp64(BLOCK_BYTES / (form.block * bytes), 1, 4);
+    return form;
 }
 
 reduce_form reduce_gpu_form(const device_traits *traits, const reduce_loops *loops, ocla_dtype a,
@@ -60,10 +100,11 @@ reduce_form reduce_gpu_form(const device_traits *traits, const reduce_loops *loo
 
 /* A team grows until a row of the group reads whole cache lines, and further while the device is
  * not full or its members have plenty to do. */
-static void form_teams(const device_traits *traits, int group_size, int64_t tasks,
+static void form_teams(const device_traits *traits, int group_size, int64_t tasks, bool chunked,
                        reduce_pass *pass)
 {
-    const int64_t to_coalesce = min64(32 / pass->near, tasks / TEAM_TASKS);
+    const int64_t to_coalesce =
+        min64(COALESCED / pass->near, chunked ? 2 * tasks - 1 : tasks / TEAM_TASKS);
     const int64_t to_fill =
         min64((int64_t)traits->compute_units * UNIT_ITEMS / pass->slot_count, 2 * tasks - 1);
     const int64_t wanted = max64(max64(to_coalesce, to_fill), max64(tasks / USUAL_TASKS, 1));
@@ -74,14 +115,21 @@ static void form_teams(const device_traits *traits, int group_size, int64_t task
     pass->tiles = divide_up(pass->slot_count, pass->tile_slots);
 }
 
-static int64_t gpu_splits(const device_traits *traits, int group_size, const reduce_pass *pass)
+static int64_t gpu_splits(const device_traits *traits, int group_size, bool chunked,
+                          const reduce_pass *pass)
 {
     const int64_t turns = divide_up(pass->task_count, pass->team);
     const int64_t wave = (int64_t)traits->compute_units * UNIT_ITEMS / group_size;
     /* A further launch costs more than a few turns do, and many waves of groups need no help. */
     if (turns <= 2 * FEW_TASKS || pass->tiles >= MANY_WAVES * wave)
         return 1;
-    return max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / USUAL_TASKS);
+    /* Chunks keep memory busy from a single wave of groups, if the tiles divide it evenly enough.
+     * Otherwise groups are short, so that the last do not run alone for long, and the more so where
+     * there will be few states to merge. */
+    const int64_t usual = chunked && 8 * pass->tiles <= wave    ? MOST_TASKS
+                          : chunked || pass->slot_count <= NEAR ? 2 * FEW_TASKS
+                                                                : 4 * FEW_TASKS;
+    return max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
 }
 
 void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_form form,
@@ -93,23 +141,24 @@ void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_for
         pass->near = (int32_t)min64(inner < 2 * NEAR ? inner : NEAR, group_size);
     }
     const int place = form.chunk > 1 ? 0 : walk_find_long(&loops->reduced, form.block);
-    const walk_axis run = walk_remove(&loops->reduced, place);
+    walk_axis run = walk_remove(&loops->reduced, place);
+    run.extent += form.skew;
     const int64_t blocks = divide_up(run.extent, form.block);
     if (form.rows > 0)
         pass->tiles = divide_up(pass->slot_count, (int64_t)group_size * form.rows);
     else
-        form_teams(traits, group_size, blocks * walk_size(&loops->reduced), pass);
+        form_teams(traits, group_size, blocks * walk_size(&loops->reduced), form.chunk > 1, pass);
     int64_t along_run = pass->team;
     for (int i = 0; i < place; i++)
         along_run = divide_up(along_run, loops->reduced.axes[i].extent);
     const int64_t neighbours = min64(power_of_two_above(blocks), power_of_two_below(along_run));
     reduce_cut_run(&loops->reduced, place, run, neighbours, form.chunk, form.block, pass);
-
-    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, pass), pass);
+    pass->run_extent -= form.skew;
+    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form.chunk > 1, pass), pass);
 }
 
 void reduce_gpu_partials(const device_traits *traits, int group_size, reduce_pass *pass)
 {
-    form_teams(traits, group_size, pass->task_count, pass);
+    form_teams(traits, group_size, pass->task_count, false, pass);
     reduce_split_tasks(MOST_TASKS, 1, pass);
 }
