@@ -1,5 +1,5 @@
 /* Copies, casts and fills. */
-#include "support/support.h"
+#include "support/workloads.h"
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
@@ -66,6 +66,22 @@ Test(copy, groups_that_take_many_ragged_tiles)
     REQUIRE_OK(ocla_download(ocla_transpose(a), host, sizeof *host * ROWS * COLUMNS));
     for (uint32_t i = 0; i < ROWS * COLUMNS; i++)
         wrong += host[i] != i % ROWS * COLUMNS + i / ROWS;
+    cr_assert_eq(wrong, 0);
+}
+
+Test(copy, a_gpu_fits_its_tiles_to_many_odd_axes, .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
+    enum { SIZE = 9 * 23 * 11 * 19 * 13 * 17 };
+    uint32_t *host = test_allocate(SIZE, sizeof *host), wrong = 0;
+    for (uint32_t i = 0; i < SIZE; i++)
+        host[i] = i;
+    ocla_array a = {0};
+    REQUIRE_OK(ocla_upload(test_context(), OCLA_U32, OCLA_SHAPE(9, 23, 11, 19, 13, 17), host, &a));
+    const ocla_array permuted = ocla_permute(a, OCLA_AXES(3, 5, 1, 4, 0, 2));
+    REQUIRE_OK(ocla_download(permuted, host, SIZE * sizeof *host));
+    for (uint32_t i = 0; i < SIZE; i++)
+        wrong += host[i] != element_position(&permuted, i);
     cr_assert_eq(wrong, 0);
 }
 

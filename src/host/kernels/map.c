@@ -75,18 +75,16 @@ static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *
 static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *work)
 {
     const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A];
-    const int share = map_tile_share(call->traits, work->working);
+    const map_tile_form form = map_choose_tile(call->traits, &work->nest.loops, work->working);
     const kernel_spec spec = {"permute.cl", "permute", traits_group_size(call->traits),
                               .defines = {{"DTYPE", work->working},
                                           {"OUT_DTYPE", out->dtype},
                                           {"A_DTYPE", a->dtype},
-
-                                          {"PER_ITEM", share}}};
+                                          {"PER_ITEM", form.share}}};
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     map_tiles tiles;
-    if (!map_plan_tiles(call->traits, &work->nest.loops, (int64_t)share * kernel.group_size,
-                        &tiles))
+    if (!map_plan_tiles(call->traits, &work->nest.loops, form, kernel.group_size, &tiles))
         return launch_tasks(call, job, work);
     tiles.conjugate = a->conjugate != out->conjugate;
     for (int i = 0; i < WALK_OPERANDS; i++)

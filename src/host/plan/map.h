@@ -24,10 +24,14 @@ void map_plan_tasks(const device_traits *traits, int block, walk *loops, map_tas
 
 /* Whether an operand of elements of this size would be read so far out of order that tiles pay. */
 bool map_wants_tiles(const walk *loops, int operand, int64_t element_bytes);
-/* The elements of a tile that one work-item can move. */
-int map_tile_share(const device_traits *traits, ocla_dtype working);
-/* Plans tiles of at most `capacity` elements. False if they are beyond a kernel's 32-bit counts. */
-bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
-                    map_tiles *tiles);
+typedef struct map_tile_form {
+    int share;   /* the elements of a tile that one work-item moves */
+    int leaning; /* about how many times longer its rows are in the output than in the input */
+} map_tile_form;
+
+map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, ocla_dtype working);
+/* False if the tiles are beyond a kernel's 32-bit counts. */
+bool map_plan_tiles(const device_traits *traits, const walk *loops, map_tile_form form,
+                    int group_size, map_tiles *tiles);
 
 #endif

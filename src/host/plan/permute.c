@@ -4,13 +4,17 @@
 #include "base/arithmetic.h"
 #include "base/dtype.h"
 
+#include <math.h>
+
 enum {
     LEAST_ELEMENTS = 1 << 14, /* a smaller array stays in the cache however it is read */
     LONG_RUN_BYTES = 128,     /* runs this long are read at full speed in any order */
     CPU_TILE_BYTES = 1 << 16,
     CPU_SHORT_ROW = 8,
     GPU_SHARE_BYTES = 32,
-    ROUNDS = 4, /* the tiles over which a group spreads the cost of starting */
+    GPU_STRIP = 32,         /* the fewest neighbouring tiles that are shared among several groups */
+    GPU_SEARCHED = 1 << 23, /* the elements that repay a search among tiles, and one more kernel */
+    ROUNDS = 4,             /* the tiles over which a group spreads the cost of starting */
 };
 
 /* The loops' numbers, from the innermost in one operand's memory to the outermost. */
@@ -43,13 +47,6 @@ bool map_wants_tiles(const walk *loops, int operand, int64_t element_bytes)
         run_bytes *= loops->axes[i].extent;
     }
     return false;
-}
-
-int map_tile_share(const device_traits *traits, ocla_dtype working)
-{
-    const int64_t bytes =
-        traits->cpu_kernels ? min64(CPU_TILE_BYTES, traits->local_memory / 2) : GPU_SHARE_BYTES;
-    return (int)(bytes / dtype_bytes(working));
 }
 
 /* A tile while it is being shaped. */
@@ -90,8 +87,9 @@ static bool grow(tile_draft *tile, int loop, int64_t capacity)
     return true;
 }
 
-/* Lengthens the shorter of the two rows until the tile is full. */
-static void shape_tile(const walk *loops, int64_t capacity, tile_draft *tile)
+/* Lengthens the shorter of the two rows until the tile is full. The one that is read counts
+ * `leaning` times. */
+static void shape_tile(const walk *loops, int64_t capacity, int leaning, tile_draft *tile)
 {
     *tile = (tile_draft){loops, {order_by(loops, MAP_OUT), order_by(loops, MAP_A)}, .size = 1};
     for (int i = 0; i < COUNT_OF(tile->extents); i++)
@@ -99,9 +97,56 @@ static void shape_tile(const walk *loops, int64_t capacity, tile_draft *tile)
     for (bool grown = true; grown;) {
         int cuts[2];
         const int64_t written = row_length(tile, MAP_OUT, &cuts[MAP_OUT]);
-        const int shorter = row_length(tile, MAP_A, &cuts[MAP_A]) < written ? MAP_A : MAP_OUT;
+        const int shorter =
+            row_length(tile, MAP_A, &cuts[MAP_A]) * leaning < written ? MAP_A : MAP_OUT;
         grown = grow(tile, cuts[shorter], capacity) || grow(tile, cuts[1 - shorter], capacity);
     }
+}
+
+/* What overlapping and partly empty tiles multiply a GPU's time by, as fitted on an H100. */
+static double waste_of(const tile_draft *tile, int64_t capacity)
+{
+    double waste = 0.45 + 0.55 * (double)capacity / (double)tile->size;
+    for (int i = 0; i < tile->loops->count; i++) {
+        const int64_t whole = tile->loops->axes[i].extent;
+        waste *= (double)round_up(whole, tile->extents[i]) / (double)whole;
+    }
+    return waste;
+}
+
+/* Likewise for the ends of rows, which cost much more in writing than in reading. */
+static double cost_of_ends(const tile_draft *tile, int64_t element_bytes)
+{
+    int cut = 0;
+    return 1 + 32.0 / (double)(row_length(tile, MAP_OUT, &cut) * element_bytes) +
+           6.0 / (double)(row_length(tile, MAP_A, &cut) * element_bytes);
+}
+
+map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, ocla_dtype working)
+{
+    const int64_t bytes = dtype_bytes(working), group_size = traits_group_size(traits);
+    if (traits->cpu_kernels)
+        return (map_tile_form){(int)(min64(CPU_TILE_BYTES, traits->local_memory / 2) / bytes), 1};
+    const int usual = (int)(GPU_SHARE_BYTES / bytes);
+    map_tile_form best = {usual, 1};
+    double least = INFINITY;
+    for (int share = usual; share <= usual + usual / 4 && walk_size(loops) >= GPU_SEARCHED;
+         share++) {
+        for (int leaning = 1; leaning <= 16; leaning *= 4) {
+            tile_draft tile;
+            shape_tile(loops, share * group_size, leaning, &tile);
+            const double waste = waste_of(&tile, share * group_size);
+            /* A larger share leaves room for fewer groups. */
+            const double cost = waste * cost_of_ends(&tile, bytes) * (0.9 + 0.1 * share / usual);
+            if (cost < least) {
+                best = (map_tile_form){share, leaning};
+                least = cost;
+            }
+            if (waste < 1.02 && share == usual && leaning == 1)
+                return best;
+        }
+    }
+    return best;
 }
 
 /* Local memory holds a tile in the order of reading. The first loop that writing takes out of that
@@ -192,18 +237,20 @@ static void share_tiles(const device_traits *traits, map_tiles *tiles)
     for (int i = 0; i < tiles->axis_count; i++)
         count *= tiles->axes[i].extent;
     const int64_t rounds = clamp64(count / (16 * (int64_t)traits->compute_units), 1, ROUNDS);
-    for (int i = 0; 2 * strip <= rounds; i++)
+    /* Neighbouring tiles share lines of memory, which a GPU writes faster at one time. */
+    const int64_t least = traits->cpu_kernels ? rounds / 2 : GPU_STRIP;
+    for (int i = 0; i < tiles->axis_count && strip <= least; i++)
         strip *= tiles->axes[i].extent;
     tiles->strips = (int32_t)(count / strip);
     tiles->strip_tiles = (int32_t)strip;
     tiles->strip_groups = (int32_t)divide_up(strip, rounds);
 }
 
-bool map_plan_tiles(const device_traits *traits, const walk *loops, int64_t capacity,
-                    map_tiles *tiles)
+bool map_plan_tiles(const device_traits *traits, const walk *loops, map_tile_form form,
+                    int group_size, map_tiles *tiles)
 {
     tile_draft tile;
-    shape_tile(loops, capacity, &tile);
+    shape_tile(loops, (int64_t)form.share * group_size, form.leaning, &tile);
     int64_t local_strides[OCLA_MAX_RANK + 1];
     lay_out_locally(&tile, local_strides);
     *tiles = (map_tiles){.tile_size = (int32_t)tile.size};
