@@ -62,12 +62,19 @@ static int64_t gpu_depth(const device_traits *traits, const lstsq_sizes *sizes, 
         return 2;
     if (traits->local_memory < 48 << 10)
         return min64(32 / bytes, 4);
-    return crowded && sizes->rows <= 64 ? min64(64 / bytes, 8) : 128 / bytes;
+    if (!crowded || sizes->rows > 96)
+        return 128 / bytes;
+    /* A quarter more rows is better than twice the work-items. */
+    const int64_t depth = min64(64 / bytes, 8), stretched = (depth + depth / 4) & -2;
+    return power_of_two_above(divide_up(sizes->rows, stretched)) <
+                   power_of_two_above(divide_up(sizes->rows, depth))
+               ? stretched
+               : depth;
 }
 
 static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
 {
-    static const int widths[] = {5, 10, 20, 40, 68, 80, 100, 136};
+    static const int widths[] = {5, 10, 20, 40, 48, 68, 80, 100, 136};
     /* Software f64 is slow to compile, so its narrow problems share a kernel. */
     int choice = traits_emulate(traits, sizes->dtype) ? 2 : 0;
     while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
@@ -77,8 +84,12 @@ static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes,
     const bool crowded = whole_solve && sizes->systems >= 2 * traits->compute_units;
     const int64_t depth = gpu_depth(traits, sizes, crowded);
     const int64_t across = min64(power_of_two_above(divide_up(widths[choice], SLOTS)), group);
-    const int64_t wanted =
-        crowded ? min64(power_of_two_above(divide_up(sizes->rows, depth)), 4) : 8;
+    /* Where the device is mostly idle, a tall team may save a level of the tree. */
+    const bool idle = across >= 8 && depth <= 16 && sizes->rows > 8 * depth &&
+                      sizes->rows * sizes->systems <= 8 * depth * traits->compute_units;
+    const int64_t wanted = crowded ? min64(power_of_two_above(divide_up(sizes->rows, depth)), 4)
+                           : idle  ? 16
+                                   : 8;
     const int64_t down = min64(wanted, group / across);
     const int64_t teams = max64(min64(32, group) / (across * down), 1);
     return (fold_tile){widths[choice], (int)across, (int)down, (int)depth, (int)teams};
