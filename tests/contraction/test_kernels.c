@@ -1,5 +1,6 @@
 /* Each product kernel, on the layouts and plans that take it down different paths. */
 #include "contraction/reference.h"
+#include "support/workloads.h"
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
@@ -84,20 +85,55 @@ PORTABLE_TESTS(f16, OCLA_F16, 4)
 PORTABLE_TESTS(c64, OCLA_C64, 3)
 PORTABLE_TESTS(i16, OCLA_I16, 7)
 
-Test(fitted_kernel, awkward_small_and_thin_shapes)
+Test(direct_kernel, large_batches_of_tiny_matrices)
+{
+    static const product_case cases[] = {{"dac,dcb->dab", {3, 5, 3, 4097}},
+                                         {"dca,dbc->dab", {5, 3, 2, 4097}}};
+    skip_on_a_slow_device();
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        check_case(PRODUCT_DIRECT, OCLA_F32, &cases[i], false);
+}
+
+static void require_fitted_kernel(void)
 {
     if (test_traits()->max_group_size < 256 || test_traits()->local_memory < 32 << 10)
-        cr_skip_test("the kernel needs groups of 256 and 32 KiB of local memory");
+        cr_skip_test("these shapes need groups of 256 and 32 KiB of local memory");
     test_traits()->cpu_kernels = false;
+}
+
+TestSuite(fitted_kernel, .init = require_fitted_kernel);
+
+Test(fitted_kernel, awkward_small_and_thin_shapes)
+{
     static const product_case cases[] = {
         {"dac,dcb->dab", {5, 3, 7, 150}}, {"dca,dbc->dab", {19, 13, 45, 11}},
         {"acd,cbd->abd", {6, 7, 3, 70}},  {"ac,cb->ab", {1001, 17, 19}},
         {"ca,cb->ba", {301, 31, 32}},     {"dac,dcb->dab", {45, 51, 70, 3}},
-        {"ca,cb->ab", {87, 73, 600}}};
+        {"ca,cb->ab", {87, 73, 600}},     {"dac,dcb->dab", {16, 24, 8, 37}},
+        {"dac,dcb->dab", {9, 333, 5, 3}}, {"ac,b->ab", {301, 9, 5}}};
     for (int i = 0; i < 2 * COUNT_OF(cases); i++)
         check_case(PRODUCT_FITTED, OCLA_F32, &cases[i / 2], i % 2);
     if (!test_traits()->soft_f64)
         check_case(PRODUCT_FITTED, OCLA_F64, &cases[1], true);
+    test_traits()->profile.launch_flops = 1; /* several launches */
+    test_traits()->compute_units = 1;
+    check_case(PRODUCT_FITTED, OCLA_F32, &(product_case){"dac,dbc->dab", {37, 41, 1301, 2}}, false);
+}
+
+/* Each draw compiles a kernel. */
+Test(fitted_kernel, drawn_shapes_and_layouts)
+{
+    static const char *const specs[] = {"dac,dcb->dab", "dca,dcb->dab", "dac,dbc->dab",
+                                        "dca,dbc->dba"};
+    static const int64_t longest[][4] = {
+        {7, 7, 7, 400}, {24, 24, 40, 40}, {2000, 32, 32, 3}, {32, 900, 32, 1}, {50, 50, 700, 2}};
+    for (int round = 0; round < (getenv("OCLA_TEST_ALL") ? 60 : 5); round++) {
+        product_case one = {.spec = specs[random_between(0, 3)]};
+        for (int i = 0; i < 4; i++)
+            one.extents[i] = random_between(i < 3 ? 2 : 1, longest[round % 5][i]);
+        check_case(PRODUCT_FITTED, round % 7 == 6 ? OCLA_F16 : OCLA_F32, &one,
+                   random_between(0, 1));
+    }
 }
 
 Test(tile_kernel, long_sums_take_several_launches)

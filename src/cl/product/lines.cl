@@ -7,8 +7,6 @@
 
 #define LINES(side) ((side) == OPERAND_A ? TILE_M : TILE_N)
 #define ALONG_K(side) ((side) == OPERAND_A ? A_ALONG_K : B_ALONG_K)
-/* Elements in one load. */
-#define SPAN(side) (IS_ALIGNED(side) ? LANES : 1)
 #define SLOTS(side) (LINES(side) * TILE_K / SPAN(side))
 #define LOADS(side) ((SLOTS(side) + GROUP_SIZE - 1) / GROUP_SIZE)
 #define MAX_LOADS (LOADS(0) > LOADS(1) ? LOADS(0) : LOADS(1))

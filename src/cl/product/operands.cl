@@ -21,6 +21,8 @@
 #define RUNS_OF(operand) \
     ((operand) == OPERAND_A ? A_RUNS : (operand) == OPERAND_B ? B_RUNS : OUT_RUNS)
 #define IS_ALIGNED(operand) (RUNS_OF(operand) == RUNS_ALIGNED)
+/* Elements in one load. */
+#define SPAN(operand) (IS_ALIGNED(operand) ? LANES : 1)
 #define HALF_RUN(verb) JOIN(verb##_half, LANES)
 #define ALIGNED_HALF_RUN(verb) JOIN(verb##a_half, LANES)
 
@@ -116,6 +118,30 @@ INLINE vec load_run(const product_shape *shape, const int operand, global const 
     for (int lane = 0; lane < LANES; lane++)
         run.lane[lane] = load_one(shape, operand, base, at + lane);
     return run.whole;
+}
+
+/* Starts a load of an input's SPAN elements, or gives zeros unless `wanted`. Nothing waits for it
+ * until they are converted. */
+INLINE void fetch_span(const int operand, global const void *base, long at, bool wanted,
+                       stored_bits *bits)
+{
+    fetch_elements(DTYPE_OF(operand), base, at, SPAN(operand), wanted, bits);
+}
+
+INLINE scalar span_lane(const product_shape *shape, const int operand, const stored_bits *bits,
+                        const int lane)
+{
+    return s_conj_if(shape->conjugates >> operand & 1,
+                     load_private_element(DTYPE_OF(operand), bits, lane));
+}
+
+INLINE vec span_of(const product_shape *shape, const int operand, const stored_bits *bits)
+{
+    vec_lanes span;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        span.lane[lane] = span_lane(shape, operand, bits, lane);
+    return span.whole;
 }
 
 /* Not through vec_lanes, from which LLVM makes 128-bit integers that oclgrind cannot run. */

@@ -7,8 +7,8 @@ typedef uint element;
 #else
 typedef ushort element;
 #endif
-#define SPAN (IS_ALIGNED(OPERAND_B) ? PER_LOAD : 1)
-#define LOADS (64 * 64 / SPAN / GROUP_SIZE)
+#define PACK_SPAN (IS_ALIGNED(OPERAND_B) ? PER_LOAD : 1)
+#define LOADS (64 * 64 / PACK_SPAN / GROUP_SIZE)
 /* The square keeps B's direction, and has an odd number of words in a row. */
 #define PITCH (64 + PER_LOAD / 4)
 #define PLACE(line, term) (B_ALONG_K ? (line)*PITCH + (term) : (term)*PITCH + (line))
@@ -25,8 +25,9 @@ INLINE int source_term(int chunk, int t)
 INLINE void load_square(const product_shape *shape, global const element *b, long n, long k,
                         local element *square)
 {
-    const uint fast = (uint)local_index() * SPAN % 64, slow = (uint)local_index() * SPAN / 64;
-    const uint apart = GROUP_SIZE * SPAN / 64;
+    const uint fast = (uint)local_index() * PACK_SPAN % 64,
+               slow = (uint)local_index() * PACK_SPAN / 64;
+    const uint apart = GROUP_SIZE * PACK_SPAN / 64;
     uint4 held[LOADS];
     UNROLL
     for (int i = 0; i < LOADS; i++) {

@@ -27,7 +27,7 @@
 typedef struct {
     global const void *base;
     long line[MAX_LOADS];
-    vec held[MAX_LOADS];
+    stored_bits held[MAX_LOADS];
 } fetcher;
 
 INLINE void aim(const tile_lines *lines, const int side, global const void *base, fetcher *from)
@@ -46,12 +46,7 @@ INLINE void fetch(const product_shape *shape, const int side, fetcher *from, lon
     for (int i = 0; i < LOADS(side); i++) {
         const int term = slot_of(shape, side, i).y;
         const long at = from->line[i] + locate(shape, GROUP_K, k + term).at[side];
-        if (SPAN(side) > 1)
-            from->held[i] =
-                whole || term < count ? load_run(shape, side, from->base, at) : v_splat(S(0));
-        else
-            from->held[i] =
-                v_splat(whole || term < count ? load_one(shape, side, from->base, at) : S(0));
+        fetch_span(side, from->base, at, whole || term < count, &from->held[i]);
     }
 }
 
@@ -76,11 +71,11 @@ INLINE void deposit(const product_shape *shape, const int side, const fetcher *f
         const int2 slot = slot_of(shape, side, i);
         local scalar *to = (local scalar *)(PANEL(stage, side) + slot.y * PITCH(side)) + slot.x;
         if (SPAN(side) > 1 && !ALONG_K(side)) {
-            *(local vec *)to = from->held[i];
+            *(local vec *)to = span_of(shape, side, &from->held[i]);
         } else {
             UNROLL
             for (int lane = 0; lane < SPAN(side); lane++)
-                to[lane * LANES * PITCH(side)] = lane_of(from->held[i], lane);
+                to[lane * LANES * PITCH(side)] = span_lane(shape, side, &from->held[i], lane);
         }
     }
 }

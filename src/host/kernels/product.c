@@ -8,6 +8,8 @@
 
 /* Tiles are visited in bands of this many rows, so that neighbours in time share their inputs. */
 enum { BAND_ROWS = 8 };
+/* About the most loads that a work-item of the fitted kernel has in flight. */
+enum { FIT_BURST = 10 };
 
 /* The parameters that PRODUCT_PARAMETERS declares. */
 #define PRODUCT_ARGUMENTS(pass, b, shape)                                                          \
@@ -27,8 +29,7 @@ static void encode_axis(int64_t extent, int64_t m, int64_t n, int64_t batch, wal
 static void encode_tiles(const product_pass *pass, const tile_shape *tile, product_shape *shape)
 {
     const product *p = pass->product;
-    const int64_t down = divide_up(p->size[GROUP_M], tile->m), step = pass->plan->matrices;
-    const int64_t batch = divide_up(p->size[GROUP_BATCH], step);
+    const int64_t down = divide_up(p->size[GROUP_M], tile->m), batch = p->size[GROUP_BATCH];
     const int64_t across = divide_up(p->size[GROUP_N], tile->n);
     const bool banded =
         (pass->plan->kernel == PRODUCT_TILED || product_uses_tensor_cores(pass->plan->kernel)) &&
@@ -39,22 +40,29 @@ static void encode_tiles(const product_pass *pass, const tile_shape *tile, produ
                 &shape->tiles[0]);
     encode_axis(across, 0, tile->n, 0, &shape->tiles[1]);
     encode_axis(bands, rows * tile->m, 0, 0, &shape->tiles[2]);
-    encode_axis(batch_first ? 1 : batch, 0, 0, step, &shape->tiles[3]);
+    encode_axis(batch_first ? 1 : batch, 0, 0, 1, &shape->tiles[3]);
     encode_axis(rows * across * bands * batch, 0, 0, 0, &shape->per_split);
     shape->tile_count = shape->per_split.extent * pass->plan->splits;
+}
+
+/* The term after the last that a pass sums. */
+static int64_t pass_end(const product_pass *pass)
+{
+    return min64(pass->k_first + pass->plan->splits * pass->plan->chunk,
+                 pass->product->size[GROUP_K]);
 }
 
 static void encode_shape(const product_pass *pass, const tile_shape *tile, product_shape *shape)
 {
     const product *p = pass->product;
     const product_plan *plan = pass->plan;
-    *shape = (product_shape){
-        .size = {p->size[GROUP_M], p->size[GROUP_N]},
-        .k_first = pass->k_first,
-        .k_end = min64(pass->k_first + plan->splits * plan->chunk, p->size[GROUP_K]),
-        .k_chunk = plan->chunk,
-        .split_stride = pass->split_stride,
-        .twist = {plan->inputs[OPERAND_A].twist, plan->inputs[OPERAND_B].twist}};
+    *shape =
+        (product_shape){.size = {p->size[GROUP_M], p->size[GROUP_N]},
+                        .k_first = pass->k_first,
+                        .k_end = pass_end(pass),
+                        .k_chunk = plan->chunk,
+                        .split_stride = pass->split_stride,
+                        .twist = {plan->inputs[OPERAND_A].twist, plan->inputs[OPERAND_B].twist}};
     for (int operand = 0; operand < WALK_OPERANDS; operand++)
         shape->conjugates |= p->operands[operand].conjugate << operand;
     uint8_t used = 0;
@@ -171,14 +179,29 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
 
 static ocla_status launch_fitted(call_scope *call, const product_pass *pass)
 {
-    kernel_spec spec = SPEC(pass->product, pass->plan, "product/fitted.cl", {NULL, 0});
+    const product *p = pass->product;
+    const product_fit fit =
+        product_fit_of(p, pass->plan, pass_end(pass) - pass->k_first, pass->split_stride);
+    ocla_array inputs[2];
+    for (int side = 0; side < 2; side++) {
+        inputs[side] = p->operands[side];
+        inputs[side].offset += pass->k_first / fit.tile[GROUP_K] * fit.blocks[side].turn_stride;
+    }
+    int one_run = 0;
+    for (int operand = 0; operand < WALK_OPERANDS; operand++)
+        one_run |= (fit.blocks[operand].axes[1].extent == 1) << operand;
+    const int64_t a_moves = divide_up(fit.blocks[OPERAND_A].move_count, pass->plan->group_size);
+    const int64_t b_moves = divide_up(fit.blocks[OPERAND_B].move_count, pass->plan->group_size);
+    const int64_t bursts = divide_up(a_moves + b_moves, FIT_BURST);
+    kernel_spec spec = SPEC(p, pass->plan, "product/fitted.cl", {"ONE_RUN", one_run},
+                            {"CUTS_K", fit.tile[GROUP_K] < p->size[GROUP_K]}, {"ROOM", fit.room},
+                            {"BURSTS", bursts}, {"A_BURST", divide_up(a_moves, bursts)},
+                            {"B_BURST", divide_up(b_moves, bursts)});
     spec.exact = true;
-    product_shape shape;
-    encode_shape(pass, &pass->plan->tile, &shape);
-    const product_fit fit = product_fit_of(pass->product, pass->plan);
-    return launch(
-        call, &spec, shape.tile_count,
-        ARGUMENTS(PRODUCT_ARGUMENTS(pass, &pass->product->operands[OPERAND_B], shape), VALUE(fit)));
+    return launch(call, &spec, fit.tiles[0].extent * fit.tiles[1].extent,
+                  ARGUMENTS(WRITES(&p->operands[OPERAND_OUT]), READS(&inputs[OPERAND_A]),
+                            READS(&inputs[OPERAND_B]), SCALAR(pass->alpha, p->working),
+                            SCALAR(pass->beta, p->working), VALUE(fit)));
 }
 
 static ocla_status launch_cpu(call_scope *call, const product_pass *pass)

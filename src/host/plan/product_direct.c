@@ -4,8 +4,17 @@
 #include "base/arithmetic.h"
 #include "base/dtype.h"
 
-/* Work-items that keep one compute unit of a GPU busy. */
-enum { ITEMS_PER_UNIT = 2048 };
+enum {
+    ITEMS_PER_UNIT = 2048, /* the work-items that keep one compute unit of a GPU busy */
+    CPU_SUMS = 25,         /* that stay in registers beside their factors */
+};
+
+/* On a GPU such work takes as long as one work-item's share of it, so that is kept small. */
+static bool is_tiny(const product *p, const device_traits *traits)
+{
+    return !traits->cpu_kernels &&
+           product_input_size(p, OPERAND_B) * p->size[GROUP_M] <= TINY_PRODUCT;
+}
 
 static void choose_item(const product *p, const device_traits *traits, product_plan *plan)
 {
@@ -30,13 +39,29 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     const int width = along_k ? 1 : plan->lanes;
     const int64_t vectors = n / width;
     tile_shape *tile = &plan->tile;
-    tile->item_m = m == 1 ? 1 : 4;
+    tile->item_m = m == 1 || is_tiny(p, traits) ? 1 : 4;
     if (cpu)
         tile->item_n = vectors < 3 ? 1 : m == 1 && !along_k && vectors >= 64 ? 16 : 4;
     else
-        tile->item_n = along_k && m > 1 && n > 1 ? 4 : 1;
+        tile->item_n = along_k && tile->item_m > 1 && n > 1 ? 4 : 1;
     tile->m = tile->item_m;
     tile->n = tile->item_n * width;
+}
+
+/* In a large batch of matrices whose sums fit a CPU's registers, a work-item takes whole ones. That
+ * repays a kernel for each shape. */
+static void fit_item_to_matrix(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N];
+    const int most = product_max_lanes(p, traits, traits->vector_bytes);
+    if (most == 1 || min64(m, n) == 1 || m * n > CPU_SUMS || p->size[GROUP_K] > 8 ||
+        p->size[GROUP_BATCH] < 4096)
+        return;
+    plan->inputs[OPERAND_B].along_k = false;
+    plan->lanes = n >= 4 && product_run(p, GROUP_N, OPERAND_B) == n ? (int)min64(most, 4) : 1;
+    const int vectors = (int)divide_up(n, plan->lanes);
+    plan->tile =
+        (tile_shape){.m = (int)m, .n = vectors * plan->lanes, .item_m = (int)m, .item_n = vectors};
 }
 
 /* Shares out long sums on a GPU: within a work-group first, since splits need a second launch. */
@@ -44,18 +69,25 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
                        product_plan *plan)
 {
     const int64_t k = p->size[GROUP_K], wanted = (int64_t)traits->compute_units * ITEMS_PER_UNIT;
-    const bool along_k = plan->inputs[OPERAND_B].along_k, single = p->size[GROUP_M] == 1;
+    const bool along_k = plan->inputs[OPERAND_B].along_k, single = plan->tile.item_m == 1;
+    const bool tiny = is_tiny(p, traits);
     int64_t team = divide_up(wanted, items);
     bool fills_device = false;
     if (along_k && !plan->batch_first) {
         /* A single sum has no other reuse to lose, so its team covers whole lines of memory. */
-        const int64_t for_coalescing = k >= 2048 ? 64 : single || k > 64 ? 32 : 1;
+        const int64_t for_coalescing = single && k >= 4096 ? 128
+                                       : k >= 2048         ? 64
+                                       : single || k > 64  ? 32
+                                                           : 1;
         team = min64(max64(team, for_coalescing), k / (2 * plan->lanes));
     } else {
         /* Eight aligned vectors are a line of memory, and two groups can keep a unit busy. */
-        fills_device = single && 2 * items >= 3 * 8 * traits->compute_units && plan->lanes > 1 &&
+        fills_device = single && !tiny && 2 * items >= 3 * 8 * traits->compute_units &&
+                       plan->lanes > 1 &&
                        product_is_aligned(p, GROUP_N, OPERAND_B, 8 * plan->lanes);
-        team = min64(min64(team, k / 8), plan->group_size / min64(items, fills_device ? 8 : 32));
+        team = min64(team,
+                     tiny ? max64(k / 4, min64((k - 1) / 2, 32))
+                          : min64(k / 8, plan->group_size / min64(items, fills_device ? 8 : 32)));
     }
     plan->team = (int)power_of_two_below(clamp64(team, 1, plan->group_size));
     /* Groups that hold many registers, or run long, are better small: they are replaced sooner. */
@@ -76,6 +108,8 @@ void plan_direct(product *p, const device_traits *traits, product_plan *plan)
         product_merge(p);
     }
     choose_item(p, traits, plan);
+    if (traits->cpu_kernels)
+        fit_item_to_matrix(p, traits, plan);
     /* A's terms are read again for every few columns, so gathering them once soon pays. */
     const bool gathers_a =
         plan->inputs[OPERAND_B].along_k && product_run(p, GROUP_K, OPERAND_A) < plan->lanes;

@@ -44,7 +44,7 @@ static bool suits_direct(const product *p, const device_traits *traits)
         return true;
     if (traits->cpu_kernels)
         return wide <= 32 && k <= 64;
-    return (narrow <= 16 && k <= 16) || output_size(p) * k <= 1 << 21 ||
+    return (narrow <= 16 && k <= 16) || output_size(p) * k <= TINY_PRODUCT ||
            (p->size[GROUP_BATCH] >= 32 && product_fastest_group(p, OPERAND_OUT) == GROUP_BATCH &&
             wide <= 32);
 }
@@ -106,6 +106,11 @@ int product_max_lanes(const product *p, const device_traits *traits, int bytes)
     const bool has_vectors =
         p->working == OCLA_F32 || (p->working == OCLA_F64 && !traits->soft_f64);
     return has_vectors ? bytes / (int)dtype_bytes(p->working) : 1;
+}
+
+bool product_fits_one_load(const product *p, int operand, int lanes)
+{
+    return lanes * dtype_bytes(p->operands[operand].dtype) <= 16;
 }
 
 /* The most terms in one chunk. */
@@ -192,8 +197,10 @@ static void plan_tile_access(const product *p, product_plan *plan)
         const bool streams = wgmma && side == OPERAND_A;
         const int lanes = wgmma ? 16 / (int)dtype_bytes(p->operands[side].dtype) : plan->lanes;
         input->along_k = streams || product_fastest_group(p, side) != side;
-        input->access = aligned_access(p, input->along_k ? GROUP_K : side, side, lanes,
-                                       p->padded[side] && (streams || !input->along_k));
+        input->access = !product_fits_one_load(p, side, lanes)
+                            ? RUNS_SCATTERED
+                            : aligned_access(p, input->along_k ? GROUP_K : side, side, lanes,
+                                             p->padded[side] && (streams || !input->along_k));
     }
     plan->out_access = aligned_access(p, GROUP_N, OPERAND_OUT, plan->lanes, false);
 }
@@ -204,7 +211,9 @@ void product_plan_access(const product *p, const device_traits *traits, product_
         plan_direct_access(p, traits, plan);
     else if (plan->kernel == PRODUCT_CPU) /* it finds the vectors as it runs */
         plan->inputs[OPERAND_A].along_k = product_fastest_group(p, OPERAND_A) != GROUP_M;
-    else if (plan->kernel != PRODUCT_FITTED)
+    else if (plan->kernel == PRODUCT_FITTED)
+        plan_fitted_access(p, plan);
+    else
         plan_tile_access(p, plan);
 }
 

@@ -8,6 +8,8 @@
 
 /* The fewest f32 terms for which the tensor cores are as accurate as a plain loop. */
 enum { SHORTEST_SPLIT_SUM = 256 };
+/* The most multiplications that take a GPU less time than their launch. */
+enum { TINY_PRODUCT = 1 << 21 };
 
 typedef enum product_kernel {
     PRODUCT_DIRECT,
@@ -69,13 +71,19 @@ void product_plan_access(const product *p, const device_traits *traits, product_
 /* The portable kernel on the tiles of an f32 tensor-core plan, for those that it refuses. */
 product_plan product_plan_repair(const product *p, const product_plan *plan);
 
-product_fit product_fit_of(const product *p, const product_plan *plan);
+/* For a pass over this many terms, whose splits' outputs lie `split_stride` apart. */
+product_fit product_fit_of(const product *p, const product_plan *plan, int64_t terms,
+                           int64_t split_stride);
 
 bool suits_fitted(const product *p, const device_traits *traits);
 /* The parts of product_plan_work. Each sets `splits` to the number that would fill the device. */
 void plan_direct(product *p, const device_traits *traits, product_plan *plan);
 void plan_fitted(const product *p, const device_traits *traits, product_plan *plan);
 void plan_tiles(product *p, const device_traits *traits, product_plan *plan);
+/* The fitted kernel's part of product_plan_access. */
+void plan_fitted_access(const product *p, product_plan *plan);
+/* Whether a GPU loads this many of an operand's elements at once. */
+bool product_fits_one_load(const product *p, int operand, int lanes);
 /* The most lanes that the scalar layer has for the working dtype in `bytes`. */
 int product_max_lanes(const product *p, const device_traits *traits, int bytes);
 

@@ -50,7 +50,9 @@ static void fit_tile(const product *p, const device_traits *traits, product_plan
         if (tile.m * tile.n > most.m * most.n || tile.m > max64(most.m, 128) ||
             tile.n > max64(most.n, 128) || (!mma && (tile.m == 96 || tile.n == 96)))
             continue;
-        const double cost = (double)divide_up(tile_count(p, &tile) * splits, units) *
+        /* Many splits can be made to fill whole waves. */
+        const int64_t tiles = tile_count(p, &tile) * splits;
+        const double cost = (double)(splits >= 8 ? max64(tiles, units) : round_up(tiles, units)) *
                             (double)(tile.m * tile.n + load_cost * (tile.m + tile.n));
         if (least == 0 || cost <= least) {
             plan->tile = tile;
@@ -248,7 +250,7 @@ static void settle_side(product *p, const device_traits *traits, int side, produ
     const int64_t run = product_run(p, fastest, side);
     const bool scattered = fastest == GROUP_BATCH || (run < 4 && p->groups[fastest].count > 1);
     const bool unaligned =
-        !traits->cpu_kernels &&
+        plan->kernel == PRODUCT_TILED &&
         (run % plan->lanes != 0 || !product_is_aligned(p, fastest, side, plan->lanes));
     const bool worth_a_launch = product_input_size(p, side) * uses >= 1 << (scattered ? 24 : 30);
     const bool twistable = scattered && fastest == side;
