@@ -190,7 +190,7 @@ void plan_fitted(const product *p, const device_traits *traits, product_plan *pl
         cut == GROUP_M ? 1 : (int)p->size[GROUP_M], cut == GROUP_N ? 1 : (int)p->size[GROUP_N],
         (int)(cut == GROUP_K ? divide_up(k, divide_up(k, TURN_TERMS)) : k), ITEM_SIDE, ITEM_SIDE};
     plan->lanes = product_max_lanes(p, traits, 16);
-    plan->group_size = (int)(items_of(tile) > 128 ? 256 : 128);
+    plan->group_size = items_of(tile) > 128 ? 256 : 128;
     while (items_of(tile) > plan->group_size)
         tile->item_m++;
     plan->splits = cut == GROUP_K ? min64(2 * (int64_t)traits->compute_units / p->size[GROUP_BATCH],
