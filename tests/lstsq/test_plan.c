@@ -41,7 +41,10 @@ Test(plan, every_problem_gets_a_plan_that_its_device_can_run)
         const int group = traits_group_size(&traits);
         const residual_plan residual = plan_residual(&traits, &sizes, group);
         cr_assert(residual.parts >= 1 && residual.lanes >= 1 && residual.lanes <= group);
-        cr_assert(residual.many_sides ? residual.block_rows % SIDES_DEPTH == 0
-                                      : residual.longest_span % residual.tile_rows == 0);
+        cr_assert(residual.block_rows %
+                      (residual.kind == RESIDUAL_LONG_ROWS ? LONG_ROWS : SIDES_DEPTH) ==
+                  0);
+        cr_assert(residual.kind != RESIDUAL_BY_TILES ||
+                  residual.longest_span % residual.tile_rows == 0);
     }
 }

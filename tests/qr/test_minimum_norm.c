@@ -70,6 +70,12 @@ Test(minimum_norm, matrix_market_problems_agree_with_gelsd)
     }
 }
 
+static void round_to_small_numbers(host_matrix a)
+{
+    for (wide *z = a.values; z < &AT(a, a.rows, 0); z++)
+        *z = roundl(4 * creall(*z)) + roundl(4 * cimagl(*z)) * I;
+}
+
 /* Products of small whole numbers have their rank exactly, whatever the units. */
 static ocla_array batch_of_ranks(ocla_dtype dtype, int64_t m, int64_t n, int widest_unit)
 {
@@ -79,8 +85,7 @@ static ocla_array batch_of_ranks(ocla_dtype dtype, int64_t m, int64_t n, int wid
         const host_matrix factors[] = {host_random(dtype, m, ranks[s]),
                                        host_random(dtype, ranks[s], n)};
         for (int f = 0; f < 2; f++)
-            for (wide *z = factors[f].values; z < &AT(factors[f], factors[f].rows, 0); z++)
-                *z = roundl(4 * creall(*z)) + roundl(4 * cimagl(*z)) * I;
+            round_to_small_numbers(factors[f]);
         const host_matrix a = host_product(factors[0], factors[1]);
         for (int64_t j = 0; j < n; j++) {
             const long double unit = ldexpl(1, (int)random_between(0, widest_unit));
@@ -112,6 +117,30 @@ Test(minimum_norm, wide_systems_of_full_rank)
     REQUIRE_OK(ocla_multiply(some, TEST_ARRAY(OCLA_F64, OCLA_SHAPE_0D, 1000), &some));
     REQUIRE_OK(ocla_fill(ocla_select(a, 2, 1), OCLA_REAL(0)));
     require_gelsd(a, 2, 1e-11, "unlike units");
+}
+
+/* With x = A' w and small whole numbers throughout, the data and the least solution are exact. */
+static void check_long_rows(ocla_dtype dtype, int64_t m, int64_t n, int64_t sides)
+{
+    const host_matrix factors[] = {host_random(dtype, m, n), host_random(dtype, m, sides)};
+    for (int f = 0; f < 2; f++)
+        round_to_small_numbers(factors[f]);
+    const host_matrix expected = host_product(host_adjoint(factors[0]), factors[1]);
+    const ocla_array a = test_scatter(host_upload(dtype, factors[0]));
+    const host_matrix b = host_product(factors[0], expected);
+    ocla_array x = {0};
+    ocla_lstsq_report report;
+    REQUIRE_OK(ocla_lstsq(a, host_upload(dtype, b), NULL, &x, &report));
+    cr_assert(report.rank == m && report.refinement_steps >= 1);
+    cr_assert_lt(distance(host_download(x, 0), expected), 10 * dtype_epsilon(dtype));
+    cr_assert_lt(report.residual_norm, dtype_epsilon(dtype) * host_norm(b));
+}
+
+Test(minimum_norm, rows_too_long_for_one_group_are_refined)
+{
+    check_long_rows(OCLA_F64, test_is_small() ? 2 : 23, 4200, 2);
+    if (!test_is_small())
+        check_long_rows(OCLA_C64, 7, 9001, 5);
 }
 
 /* Column j and column j + half are s and t times the same vector. If that vector's coefficient is

@@ -74,13 +74,21 @@ INLINE void power_step(const upper *r, const vectors *v, int n, int step, int j)
     }
 }
 
-/* Sums of squares, and extremes, over the entries of the vectors. */
+/* Sums of squares, and extremes, over the entries of the vectors: MEASURES_COUNT in all. */
 typedef struct {
     real size, change, energy; /* |D y|^2, |D step|^2, and |R step|^2 = gradient' step */
     real probe_change, probe_energy, left, right;
     real smallest, largest; /* the least |D y|^2, and the greatest entry of x */
     real least_norm, greatest_norm;
 } measures;
+
+INLINE measures measures_of_none(void)
+{
+    const real zero = R(0), infinity = R(INFINITY);
+    const measures none = {zero, zero,     zero, zero,     zero, zero,
+                           zero, infinity, zero, infinity, zero};
+    return none;
+}
 
 INLINE measures measures_join(measures x, measures y)
 {
@@ -106,8 +114,7 @@ INLINE scalar unscale(const system_rows *s, long side, int j, scalar y)
 INLINE measures measure(const system_rows *s, long side, const vectors *v, judge_settings settings,
                         int first, int stride)
 {
-    const real zero = R(0), infinity = R(INFINITY);
-    measures total = {zero, zero, zero, zero, zero, zero, zero, infinity, zero, infinity, zero};
+    measures total = measures_of_none();
     for (int j = first; j < (int)s->layout.columns; j += stride) {
         const real norm = s_real(v->norms[j]);
         measures one;

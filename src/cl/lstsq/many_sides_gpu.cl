@@ -87,13 +87,6 @@ KERNEL block_residuals(ROWS_PARAMETERS, global const scalar *minus_y, long minus
                       r + r_offset + p.bundle * height * 2 * BUNDLE + p.lane);
 }
 
-INLINE void add_to_sums(twofold sum, bool fresh, long pitch, global scalar *entry)
-{
-    sum = twofold_add(fresh ? twofold_zero() : twofold_of(entry[0], entry[pitch]), sum);
-    entry[0] = sum.high;
-    entry[pitch] = sum.low;
-}
-
 /* A' r for the DEPTH columns from `column`, over `count` rows. */
 INLINE void gradient_columns(const system_rows *s, long first, int count, int column,
                              global const scalar *r, twofold sums[DEPTH])

@@ -1,4 +1,6 @@
 /* The operations of lstsq/pack.cl on a vector register. */
+#include "common/deal.cl"
+
 #define PACK (VECTOR_BYTES / SCALAR_BYTES)
 
 /* The number of reals, and the swizzles that treat them as pairs. */
@@ -86,19 +88,7 @@ INLINE pack p_mad(pack x, pack y, pack z)
 #define p_mad(x, y, z) ((x) * (y) + (z))
 #endif
 
-/* Each round moves one bit of a lane's number into the number of its pack. */
 INLINE void p_transpose(pack lines[PACK])
 {
-    UNROLL
-    for (int bit = 1; bit < PACK; bit *= 2) {
-        pack dealt[PACK];
-        UNROLL
-        for (int i = 0; i < PACK / 2; i++) {
-            dealt[i] = (pack)(lines[2 * i].EVEN_LANES, lines[2 * i + 1].EVEN_LANES);
-            dealt[i + PACK / 2] = (pack)(lines[2 * i].ODD_LANES, lines[2 * i + 1].ODD_LANES);
-        }
-        UNROLL
-        for (int i = 0; i < PACK; i++)
-            lines[i] = dealt[i];
-    }
+    DEAL_BY(pack, lines, PACK, EVEN_LANES, ODD_LANES)
 }

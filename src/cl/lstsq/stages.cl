@@ -114,13 +114,61 @@ INLINE verdict recall(global const real *facts, global const real *history)
     return v;
 }
 
+/* Where the vectors are too long for one group, `slices` groups measure each side's before
+ * `correct` runs, and make its move afterwards. */
+KERNEL measure_slices(ROWS_PARAMETERS, global scalar *work, long work_offset, global real *shares,
+                      long shares_offset, int slices, judge_settings settings)
+{
+    local measures scratch[GROUP_SIZE];
+    const long task = group_index() / slices, system = task / layout.sides,
+               side = task % layout.sides;
+    const system_rows rows = ROWS_OF(system);
+    const vectors v = vectors_of(work + work_offset, layout.columns, layout.sides, system, side);
+    const int stride = slices * GROUP_SIZE;
+    measures m = measure(&rows, side, &v, settings, (int)(item_index() % stride), stride);
+    GROUP_REDUCE(m, measures_join, scratch);
+    if (local_index() == 0)
+        ((global measures *)(shares + shares_offset))[group_index()] = m;
+}
+
+INLINE void move_entries(const system_rows *s, long side, const vectors *v, move chosen, int first,
+                         int stride, global scalar *x, long x_stride)
+{
+    for (long j = first; j < s->layout.columns; j += stride)
+        x[j * x_stride] = make_move(s, side, v, chosen, (int)j);
+}
+
+KERNEL move_slices(ROWS_PARAMETERS, global scalar *work, long work_offset, global scalar *x,
+                   long x_offset, stack_layout x_layout, global const int *moves, long moves_offset,
+                   int slices)
+{
+    const long task = group_index() / slices, system = task / layout.sides,
+               side = task % layout.sides;
+    const system_rows rows = ROWS_OF(system);
+    const vectors v = vectors_of(work + work_offset, layout.columns, layout.sides, system, side);
+    const int stride = slices * GROUP_SIZE;
+    x += x_offset + system * x_layout.system_stride + side * x_layout.column_stride;
+    move_entries(&rows, side, &v, (move)moves[moves_offset + task], (int)(item_index() % stride),
+                 stride, x, x_layout.row_stride);
+}
+
+INLINE measures join_slices(global const measures *shares, int slices)
+{
+    measures total = measures_of_none();
+    for (int slice = local_index(); slice < slices; slice += GROUP_SIZE)
+        total = measures_join(total, shares[slice]);
+    return total;
+}
+
 /* One group judges and moves each side of each system. Of its rows, only the exponents are read.
  * The ranks and conditions are a pseudo-inverse's, and `known_stride` is 0 if one serves all. */
 KERNEL correct(ROWS_PARAMETERS, global scalar *work, long work_offset, global scalar *x,
                long x_offset, stack_layout x_layout, global real *facts, long facts_offset,
                global real *history, long history_offset, global const int *ranks,
                long ranks_offset, global const real *conditions, long conditions_offset,
-               long known_stride, int pass, judge_settings settings, real tolerance, real limit)
+               long known_stride, global const real *shares, long shares_offset, global int *moves,
+               long moves_offset, int slices, int pass, judge_settings settings, real tolerance,
+               real limit)
 {
     local measures scratch[GROUP_SIZE];
     const long task = group_index(), system = task / layout.sides, side = task % layout.sides;
@@ -129,7 +177,10 @@ KERNEL correct(ROWS_PARAMETERS, global scalar *work, long work_offset, global sc
     const vectors v = vectors_of(work + work_offset, n, layout.sides, system, side);
     facts += facts_offset + task * FACT_COUNT;
     history += history_offset + task * HISTORY_COUNT;
-    measures m = measure(&rows, side, &v, settings, me, GROUP_SIZE);
+    measures m =
+        slices > 1
+            ? join_slices((global const measures *)(shares + shares_offset) + task * slices, slices)
+            : measure(&rows, side, &v, settings, me, GROUP_SIZE);
     GROUP_REDUCE(m, measures_join, scratch);
 
     const bool pseudo = settings.pseudo_inverse;
@@ -138,12 +189,15 @@ KERNEL correct(ROWS_PARAMETERS, global scalar *work, long work_offset, global sc
     verdict judged = pass == 0 ? judge_system(m, squares, layout.scaled, settings, tolerance, known)
                                : recall(facts, history);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    if (pass > 0 && judged.state != STATE_REFINING)
-        return;
+    const bool finished = pass > 0 && judged.state != STATE_REFINING;
     const move chosen = judge_step(&judged, m, squares, pass, settings, limit);
     x += x_offset + system * x_layout.system_stride + side * x_layout.column_stride;
-    for (int j = me; j < n; j += GROUP_SIZE)
-        x[j * x_layout.row_stride] = make_move(&rows, side, &v, chosen, j);
+    if (slices > 1 && me == 0)
+        moves[moves_offset + task] = chosen;
+    if (finished)
+        return;
+    if (slices == 1)
+        move_entries(&rows, side, &v, chosen, me, GROUP_SIZE, x, x_layout.row_stride);
     if (me == 0) {
         write_facts(&judged, pseudo ? n - ranks[ranks_offset + system * known_stride] : 0,
                     b_exponent(&rows, side), facts);

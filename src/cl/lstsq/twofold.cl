@@ -55,4 +55,13 @@ INLINE twofold twofold_mad(pack x, pack y, twofold sum)
 #endif
 }
 
+/* Adds to, or if `fresh` starts, a sum whose low part is stored `pitch` after its high one. */
+INLINE void add_to_sums(twofold sum, bool fresh, long pitch, global scalar *entry)
+{
+    if (!fresh)
+        sum = twofold_add(twofold_of(PACK_AT(global, entry), PACK_AT(global, entry + pitch)), sum);
+    PACK_AT(global, entry) = sum.high;
+    PACK_AT(global, entry + pitch) = sum.low;
+}
+
 #endif

@@ -60,6 +60,10 @@ typedef struct rows_layout {
 #define BUNDLE 16
 #define CPU_SIDES 32
 #define SIDES_DEPTH 8
+/* With long rows: those that a work-item takes at once. */
+#define LONG_ROWS 4
+/* The reals in the measures of lstsq/judge.cl. */
+#define MEASURES_COUNT 11
 
 typedef struct judge_settings {
     int32_t refine;

@@ -102,6 +102,14 @@ static ocla_status prepare_stage(call_scope *call, const char *name, const scale
     return prepare_from(call, "lstsq/stages.cl", name, rows, kernel);
 }
 
+static ocla_status launch_stage(call_scope *call, const char *name, const scaled_rows *rows,
+                                int64_t groups, const kernel_argument *arguments)
+{
+    device_kernel kernel;
+    TRY(prepare_stage(call, name, rows, &kernel));
+    return launch_prepared(call, &kernel, groups, arguments);
+}
+
 /* The entries that each work-item takes, in kernels that do little with each. */
 static int32_t run_length(const call_scope *call)
 {
@@ -191,12 +199,39 @@ static ocla_status add_many_sides_cpu(call_scope *call, const scaled_rows *rows,
                                      INT64(span), INT32(plan->parts), INT32(fresh)));
 }
 
-ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
-                            const judge_job *job, const stage_arrays *arrays)
+static ocla_status add_long_rows(call_scope *call, const scaled_rows *rows, bool fresh,
+                                 const stage_arrays *arrays)
 {
-    if (arrays->residual.many_sides)
-        return call->traits->cpu_kernels ? add_many_sides_cpu(call, rows, fresh, arrays)
-                                         : add_many_sides_gpu(call, rows, fresh, arrays);
+    const lstsq_sizes sizes = rows_sizes(rows);
+    const int64_t tasks = sizes.systems * sizes.sides, block_rows = arrays->residual.block_rows;
+    const int32_t slices = plan_column_slices(call->traits, sizes.columns);
+    const uint32_t mark = call_mark(call);
+    device_kernel share, join, gradients;
+    ocla_array shares, r;
+    TRY(prepare_from(call, "lstsq/long_rows.cl", "share_products", rows, &share));
+    TRY(prepare_from(call, "lstsq/long_rows.cl", "join_products", rows, &join));
+    TRY(prepare_from(call, "lstsq/long_rows.cl", "column_gradients", rows, &gradients));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(tasks, block_rows, slices, 2), &shares));
+    TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(tasks, block_rows, 2), &r));
+    for (int64_t first = 0; first < sizes.rows; first += block_rows) {
+        const int32_t height = (int32_t)min64(block_rows, round_up(sizes.rows - first, LONG_ROWS));
+        TRY(launch_prepared(call, &share, tasks * (height / LONG_ROWS) * slices,
+                            ARGUMENTS(ROWS(rows), READS(&arrays->work), WRITES(&shares),
+                                      INT64(first), INT32(height), INT32(slices))));
+        TRY(launch_prepared(call, &join, tasks * height,
+                            ARGUMENTS(ROWS(rows), READS(&shares), WRITES(&r), INT64(first),
+                                      INT32(height), INT32(slices))));
+        TRY(launch_prepared(call, &gradients, tasks * (sizes.columns / gradients.group_size + 1),
+                            ARGUMENTS(ROWS(rows), READS(&r), WRITES(&arrays->sums), INT64(first),
+                                      INT32(height), INT32(fresh && first == 0))));
+    }
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+static ocla_status add_tiles(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
+                             const judge_job *job, const stage_arrays *arrays)
+{
     const lstsq_sizes sizes = rows_sizes(rows);
     const residual_plan *plan = &arrays->residual;
     const int64_t span =
@@ -210,6 +245,17 @@ ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fres
                                       INT32(plan->parts), INT32(plan->sharers), INT32(plan->lanes),
                                       INT32(fresh && first == 0), INT32(pass))));
     return OCLA_OK;
+}
+
+ocla_status launch_add_rows(call_scope *call, const scaled_rows *rows, bool fresh, int pass,
+                            const judge_job *job, const stage_arrays *arrays)
+{
+    switch (arrays->residual.kind) {
+    case RESIDUAL_MANY_SIDES_CPU: return add_many_sides_cpu(call, rows, fresh, arrays);
+    case RESIDUAL_MANY_SIDES_GPU: return add_many_sides_gpu(call, rows, fresh, arrays);
+    case RESIDUAL_LONG_ROWS: return add_long_rows(call, rows, fresh, arrays);
+    default: return add_tiles(call, rows, fresh, pass, job, arrays);
+    }
 }
 
 ocla_status launch_gather(call_scope *call, const scaled_rows *rows, const stage_arrays *arrays)
@@ -236,14 +282,31 @@ ocla_status launch_correct(call_scope *call, const scaled_rows *rows, const ocla
     const stack_layout x_layout = stack_of(&job->x);
     judge_settings settings = job->settings;
     settings.pseudo_inverse = ranks != NULL;
-    device_kernel kernel;
-    TRY(prepare_stage(call, "correct", rows, &kernel));
-    return launch_prepared(
-        call, &kernel, sizes.systems * sizes.sides,
+    const int64_t tasks = sizes.systems * sizes.sides;
+    const int32_t slices = plan_column_slices(call->traits, sizes.columns);
+    const uint32_t mark = call_mark(call);
+    ocla_array shares, moves;
+    if (slices > 1) {
+        TRY(call_temporary(call, dtype_real(sizes.dtype), OCLA_SHAPE(tasks, slices, MEASURES_COUNT),
+                           &shares));
+        TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(tasks), &moves));
+        TRY(launch_stage(call, "measure_slices", rows, tasks * slices,
+                         ARGUMENTS(ROWS(rows), READS(&arrays->work), WRITES(&shares), INT32(slices),
+                                   VALUE(settings))));
+    }
+    TRY(launch_stage(
+        call, "correct", rows, tasks,
         ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x), VALUE(x_layout),
                   WRITES(&job->facts), WRITES(&arrays->history), READS(ranks), READS(conditions),
-                  INT64(ranks && ranks->shape[0] > 1), INT32(pass), VALUE(settings),
-                  REAL(job->tolerance, rows), REAL(job->limit, rows)));
+                  INT64(ranks && ranks->shape[0] > 1), READS(slices > 1 ? &shares : NULL),
+                  WRITES(slices > 1 ? &moves : NULL), INT32(slices), INT32(pass), VALUE(settings),
+                  REAL(job->tolerance, rows), REAL(job->limit, rows))));
+    if (slices > 1)
+        TRY(launch_stage(call, "move_slices", rows, tasks * slices,
+                         ARGUMENTS(ROWS(rows), WRITES(&arrays->work), WRITES(&job->x),
+                                   VALUE(x_layout), READS(&moves), INT32(slices))));
+    call_release(call, mark);
+    return OCLA_OK;
 }
 
 ocla_status launch_standard_errors(call_scope *call, const scaled_rows *rows,

@@ -20,6 +20,7 @@ lstsq_sizes rows_sizes(const scaled_rows *rows);
 typedef struct judge_job {
     judge_settings settings;
     bool residuals;          /* they are wanted even if nothing is refined */
+    bool zero_sides;         /* b is zeros that stand in for no columns at all */
     double tolerance, limit; /* for the rank, and for the entries of x */
     ocla_array x;     /* (systems, n, k), in the working dtype; launch_correct takes any view */
     ocla_array facts; /* (systems, k, FACT_COUNT), in its real dtype */

@@ -14,6 +14,8 @@ enum {
     CPU_BLOCK_BYTES = 24 << 10,
     /* In refinement: four working vectors, and the sums. */
     VECTORS_PER_SIDE = 8,
+    /* A row of more entries than this is too long for one group of a GPU. */
+    LONG_ROW = 4096,
     /* From this many sides on, residuals are matrix products. */
     MANY_SIDES_CPU = 4,
     MANY_SIDES_GPU = 32,
@@ -205,7 +207,8 @@ static residual_plan plan_many_sides_cpu(const device_traits *traits, const lsts
                                SUMS_PITCH(sizes->columns, true) * dtype_bytes(sizes->dtype);
     const int64_t most = min64(divide_up(sizes->rows, 128), LSTSQ_CHUNK_BYTES / 2 / part_bytes);
     const int64_t parts = max64(min64(divide_up(4 * traits->compute_units, tasks), most), 1);
-    return (residual_plan){.lanes = 1, .parts = (int)parts, .tile_rows = 16, .many_sides = true};
+    return (residual_plan){RESIDUAL_MANY_SIDES_CPU, .lanes = 1, .parts = (int)parts,
+                           .tile_rows = 16};
 }
 
 static residual_plan plan_many_sides_gpu(const device_traits *traits, const lstsq_sizes *sizes)
@@ -215,11 +218,25 @@ static residual_plan plan_many_sides_gpu(const device_traits *traits, const lsts
     const int64_t room = LSTSQ_CHUNK_BYTES / 2 / (2 * dtype_bytes(sizes->dtype) * sides);
     const int64_t rows = min64(max64(room, 128), sizes->rows);
     const int64_t parts = min64(divide_up(512 * traits->compute_units, items), divide_up(rows, 32));
-    return (residual_plan){.lanes = 1,
-                           .parts = (int)parts,
-                           .many_sides = true,
+    return (residual_plan){RESIDUAL_MANY_SIDES_GPU, .lanes = 1, .parts = (int)parts,
                            .block_rows =
                                round_up(min64(rows, parts * MANY_SIDES_LOOP), SIDES_DEPTH)};
+}
+
+int plan_column_slices(const device_traits *traits, int64_t columns)
+{
+    return traits->cpu_kernels || columns <= LONG_ROW ? 1
+                                                      : (int)min64(columns / (LONG_ROW / 2), 4096);
+}
+
+static residual_plan plan_long_rows(const device_traits *traits, const lstsq_sizes *sizes)
+{
+    const int64_t row_bytes = sizes->systems * sizes->sides * 2 * dtype_bytes(sizes->dtype) *
+                              plan_column_slices(traits, sizes->columns);
+    const int64_t rows =
+        clamp64(LSTSQ_CHUNK_BYTES / 2 / row_bytes, 1, min64(sizes->rows, MANY_SIDES_LOOP));
+    return (residual_plan){RESIDUAL_LONG_ROWS, .lanes = 1, .parts = 1,
+                           .block_rows = round_up(rows, LONG_ROWS)};
 }
 
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size)
@@ -232,8 +249,10 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     if (sizes->sides >= MANY_SIDES_GPU && n >= 512 * traits->compute_units / tasks &&
         n <= MANY_SIDES_LOOP)
         return plan_many_sides_gpu(traits, sizes);
+    if (!cpu && n > LONG_ROW && n >= 4 * sizes->rows)
+        return plan_long_rows(traits, sizes);
     /* More sharers make a tile shorter, which loads the sums more often. */
-    const int64_t wanted = n <= 4096 ? min64(divide_up(n, 8), 16) : n / 256;
+    const int64_t wanted = n <= LONG_ROW ? min64(divide_up(n, 8), 16) : n / 256;
     const int64_t sharers = min64(power_of_two_above(wanted), group_size);
     const int64_t tile = RESIDUAL_ROUNDS * (cpu ? 16 : group_size / sharers);
     const int64_t lanes = clamp64(min64(group_size / n, sizes->rows / 64), 1, group_size);
@@ -245,6 +264,7 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     const int64_t iterations = 2 * sharers + divide_up(n, sharers) +
                                divide_up(n, group_size / lanes) * (divide_up(tile, lanes) + 1) + 4;
     const int64_t tiles = cpu ? INT32_MAX : max64(GPU_LOOP_BUDGET / iterations, 1);
-    return (residual_plan){(int)sharers, (int)lanes, (int)max64(parts, 1), tile, tiles * tile,
-                           false,        0};
+    return (residual_plan){RESIDUAL_BY_TILES,   .sharers = (int)sharers,
+                           .lanes = (int)lanes, .parts = (int)max64(parts, 1),
+                           .tile_rows = tile,   .longest_span = tiles * tile};
 }

@@ -49,13 +49,23 @@ int64_t plan_refined_sides(const lstsq_sizes *sizes);
 /* The rows of a block that takes about `bytes`, or more if it would not be tall. */
 int64_t plan_block_rows(const lstsq_sizes *sizes, int64_t bytes);
 
-/* How groups divide a residual: see lstsq/residual.cl. */
+/* How groups divide a residual. Each kind is named for its file in src/cl/lstsq. */
+typedef enum residual_kind {
+    RESIDUAL_BY_TILES, /* residual.cl */
+    RESIDUAL_MANY_SIDES_CPU,
+    RESIDUAL_MANY_SIDES_GPU,
+    RESIDUAL_LONG_ROWS
+} residual_kind;
+
 typedef struct residual_plan {
+    residual_kind kind;
     int sharers, lanes, parts;
     int64_t tile_rows, longest_span; /* a span is a number of tiles */
-    bool many_sides;                 /* see lstsq/many_sides_cpu.cl and lstsq/many_sides_gpu.cl */
-    int64_t block_rows;              /* for the second of those */
+    int64_t block_rows;              /* for the last two kinds */
 } residual_plan;
+
+/* The groups that share a loop over the columns. */
+int plan_column_slices(const device_traits *traits, int64_t columns);
 
 residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *sizes, int group_size);
 

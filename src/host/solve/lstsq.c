@@ -219,6 +219,7 @@ ocla_status lstsq_solve_reduced(call_scope *call, const lstsq_problem *problem,
     ocla_array b = problem->b;
     run.results.shared = !reduced && shares_a(call, problem, &run.results);
     TRY(results_open(call, &run.results, options, x, report));
+    run.results.job.zero_sides = run.results.sides == 0;
     TRY(stand_in(call, &b));
     if (run.results.sizes.systems > 0)
         TRY(is_empty(&run.results) ? solve_empty(call, &run, &b)

@@ -42,7 +42,7 @@ static ocla_status sum_residuals(call_scope *call, const factored_systems *syste
     const row_source *source = systems->source;
     scaled_rows rows = systems->rows;
     call->phase = OCLA_PHASE_REFINE;
-    if (!job->settings.refine && !job->residuals)
+    if (job->zero_sides || (!job->settings.refine && !job->residuals))
         return map_fill(call, OCLA_REAL(0), &arrays->sums);
     if (!source) {
         rows.scaled &= !systems->rows_are_factor;
