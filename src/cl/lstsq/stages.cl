@@ -80,22 +80,28 @@ KERNEL gather(global const scalar *sums, long sums_offset, global scalar *work, 
     local twofold scratch[GROUP_SIZE];
     const long entries = systems * sides * (n + 1), pitch = SUMS_PITCH(n, CPU_KERNELS);
     const int me = local_index() & (width - 1);
-    int turn = 0;
+    const long first = item_index() / width * run;
+    long task = min(first, entries - 1) / (n + 1), side = task % sides;
+    int j = (int)(min(first, entries - 1) % (n + 1)), turn = 0;
+    vectors v = vectors_of(work + work_offset, n, sides, task / sides, side);
     do {
-        const long wanted = item_index() / width * run + turn, at = min(wanted, entries - 1);
-        const long task = at / (n + 1);
-        const int j = (int)(at % (n + 1));
         twofold total =
             total_sums(sums + sums_offset + task * count * 2 * pitch, n, j, me, width, count);
 #if GROUP_SIZE > 1
         TEAM_REDUCE(total, twofold_add, scratch, width);
 #endif
-        if (me == 0 && wanted == at) {
-            const vectors v = vectors_of(work + work_offset, n, sides, task / sides, task % sides);
+        if (me == 0 && first + turn < entries) {
             v.gradient[j] = v.step[j] = twofold_value(total);
-            if (task % sides == 0 && j < n)
+            if (side == 0 && j < n)
                 v.probe_gradient[j] = v.probe_step[j] = weigh_probe(&v, j);
         }
+#if CPU_KERNELS /* a GPU's runs have one entry */
+        if (first + turn + 1 < entries && ++j > n) {
+            j = 0;
+            side = ++task % sides;
+            v = vectors_of(work + work_offset, n, sides, task / sides, side);
+        }
+#endif
     } while (++turn < run);
 }
 
