@@ -72,6 +72,26 @@ Test(accumulator, a_long_run_of_single_rows_keeps_the_rank)
     ocla_accumulator_free(accumulator);
 }
 
+Test(accumulator, a_long_run_of_short_blocks_keeps_the_rank_of_many_columns)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    enum { M = 600, N = 140, RANK = 130, BLOCK = 2 };
+    wide *values = test_values(test_random(OCLA_F32, OCLA_SHAPE(M, N)));
+    for (int i = 0; i < M * N; i++) /* each of the last columns adds up 13 of the others */
+        values[i] = i % N < RANK ? roundl(64 * creall(values[i])) : 0;
+    for (int i = 0; i < M * RANK; i++)
+        values[i / RANK * N + RANK + i % (N - RANK)] += values[i / RANK * N + i % RANK];
+    const ocla_array a = test_array(OCLA_F32, OCLA_SHAPE(M, N), values);
+    ocla_accumulator *accumulator = create(test_context(), OCLA_F32, N, OCLA_VECTOR);
+    for (int first = 0; first < M; first += BLOCK)
+        add_rows(accumulator, a, ocla_select(a, 1, 0), first, first + BLOCK);
+    ocla_lstsq_report report;
+    REQUIRE_OK(ocla_accumulator_solve(accumulator, NULL, &(ocla_array){0}, &report));
+    cr_assert_eq(report.rank, RANK);
+    ocla_accumulator_free(accumulator);
+}
+
 Test(accumulator, parts_merge_within_a_context_across_contexts_and_through_bytes)
 {
     const host_system s = make_system(OCLA_F64, 80, 6, 1, 6, 10, 0.5);

@@ -1,10 +1,9 @@
 #include "solve/cascade.h"
 
 #include "engines/map.h"
-#include "engines/reduce.h"
 #include "engines/triangular.h"
 #include "layout/blocks.h"
-#include "solve/householder.h"
+#include "solve/merge.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
 
@@ -42,13 +41,6 @@ ocla_status cascade_make_factor(call_scope *call, const cascade *tree, partial_f
     return call_temporary(call, OCLA_I32, ocla_shape_of(model.exponents), &factor->exponents);
 }
 
-/* Shortens `out` to the rows that `r` has, and gives it their upper triangle. */
-static ocla_status keep_triangle(call_scope *call, const ocla_array *r, ocla_array *out)
-{
-    *out = array_range(out, 1, 0, r->shape[1]);
-    return triangular_copy(call, &(triangle){.matrix = *r}, out);
-}
-
 ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const ocla_array *a,
                                  const ocla_array *b, partial_factor *factor)
 {
@@ -59,7 +51,8 @@ ocla_status cascade_factor_block(call_scope *call, const cascade *tree, const oc
     TRY(rows_scale(call, &rows, &factor->exponents));
     const uint32_t mark = call_mark(call);
     TRY(triangulate(call, &rows, factor->r.shape[1], &r));
-    TRY(keep_triangle(call, &r, &factor->r));
+    factor->r = array_range(&factor->r, 1, 0, r.shape[1]);
+    TRY(triangular_copy(call, &(triangle){.matrix = r}, &factor->r));
     call_release(call, mark);
     return OCLA_OK;
 }
@@ -69,61 +62,6 @@ static ocla_status copy_factor(call_scope *call, const partial_factor *factor, p
     out->r = array_range(&out->r, 1, 0, factor->r.shape[1]);
     TRY(map_copy(call, &factor->exponents, &out->exponents));
     return map_copy(call, &factor->r, &out->r);
-}
-
-/* Brings two factors to their columns' greater exponents, and writes their rows in turn until the
- * shorter's run out. */
-static ocla_status shuffle(call_scope *call, const partial_factor *taller,
-                           const partial_factor *shorter, const ocla_array *exponents,
-                           const ocla_array *stack)
-{
-    const int64_t pairs = shorter->r.shape[1];
-    ocla_array both;
-    TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(2, stack->shape[2]), &both));
-    for (int i = 0; i < 2; i++) {
-        const partial_factor *factor = i == 0 ? taller : shorter;
-        const ocla_array row = array_range(&both, 0, i, i + 1);
-        TRY(map_copy(call, &factor->exponents, &row));
-    }
-    TRY(reduce(call, REDUCE_MAX, &both, 1, exponents));
-    for (int i = 0; i < 2; i++) {
-        const partial_factor *factor = i == 0 ? taller : shorter;
-        const ocla_array top = array_range(&factor->r, 1, 0, pairs);
-        const ocla_array turns = ocla_slice(*stack, 1, i, 2 * pairs, 2);
-        TRY(scaling_change(call, &top, &factor->exponents, exponents, &turns));
-    }
-    const ocla_array rest = array_range(&taller->r, 1, pairs, OCLA_NONE);
-    const ocla_array bottom = array_range(stack, 1, 2 * pairs, OCLA_NONE);
-    return scaling_change(call, &rest, &taller->exponents, exponents, &bottom);
-}
-
-/* `out` comes at its full height. */
-static ocla_status merge_pair(call_scope *call, const cascade *tree, const partial_factor *x,
-                              const partial_factor *y, partial_factor *out)
-{
-    const bool x_is_taller = x->r.shape[1] >= y->r.shape[1];
-    const partial_factor *taller = x_is_taller ? x : y, *shorter = x_is_taller ? y : x;
-    const int64_t steps = out->r.shape[1], width = out->r.shape[2];
-    const lstsq_sizes sizes = {1, x->r.shape[1] + y->r.shape[1], tree->columns,
-                               width - tree->columns, out->r.dtype};
-    const uint32_t mark = call_mark(call);
-    if (plan_fold_tile(call->traits, &sizes, false).width > 0) {
-        ocla_array stack, r;
-        TRY(call_temporary(call, sizes.dtype, OCLA_SHAPE(1, sizes.rows, width), &stack));
-        TRY(shuffle(call, taller, shorter, &out->exponents, &stack));
-        const scaled_rows rows = rows_of_matrix(&stack, tree->columns);
-        TRY(triangulate(call, &rows, steps, &r));
-        TRY(keep_triangle(call, &r, &out->r));
-    } else {
-        householder qr;
-        TRY(householder_create_shuffled(call, sizes.dtype, shorter->r.shape[1], sizes.rows, width,
-                                        steps, &qr));
-        TRY(shuffle(call, taller, shorter, &out->exponents, &qr.matrix));
-        TRY(householder_factor(call, &qr));
-        TRY(keep_triangle(call, &qr.r, &out->r));
-    }
-    call_release(call, mark);
-    return OCLA_OK;
 }
 
 /* Merges from the last factor back, so that the smallest meet first. */
@@ -138,10 +76,10 @@ static ocla_status merge(call_scope *call, const cascade *tree, const partial_fa
     for (int i = count - 2; i > 0; i--) {
         partial_factor merged;
         TRY(cascade_make_factor(call, tree, &merged));
-        TRY(merge_pair(call, tree, &factors[i], &later, &merged));
+        TRY(merge_factors(call, &factors[i], &later, tree->columns, &merged));
         later = merged;
     }
-    TRY(merge_pair(call, tree, factors, &later, out));
+    TRY(merge_factors(call, factors, &later, tree->columns, out));
     call_release(call, mark);
     return OCLA_OK;
 }

@@ -32,33 +32,18 @@ static int64_t padded_columns(int64_t columns, ocla_dtype dtype)
     return columns < 16 * line ? columns : (divide_up(columns, line) | 1) * line;
 }
 
-static ocla_status create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t shuffled,
-                          int64_t rows, int64_t columns, int64_t factored, householder *qr)
+ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
+                               int64_t columns, int64_t factored, householder *qr)
 {
-    const int64_t steps = min64(rows, factored);
-    const int64_t block = choose_block(shuffled > 0 ? shuffled : rows, steps);
+    const int64_t steps = min64(rows, factored), block = choose_block(rows, steps);
     ocla_array storage;
     TRY(call_temporary(call, dtype, OCLA_SHAPE(batch, block + rows, padded_columns(columns, dtype)),
                        &storage));
     *qr = (householder){.matrix = matrix_block(&storage, block, rows, 0, columns),
                         .r = matrix_block(&storage, 0, steps, 0, columns),
                         .steps = steps,
-                        .block = block,
-                        .shuffled = shuffled};
+                        .block = block};
     return call_temporary(call, dtype, OCLA_SHAPE(batch, steps, block), &qr->t);
-}
-
-ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
-                               int64_t columns, int64_t factored, householder *qr)
-{
-    return create(call, dtype, batch, 0, rows, columns, factored, qr);
-}
-
-ocla_status householder_create_shuffled(call_scope *call, ocla_dtype dtype, int64_t shuffled,
-                                        int64_t rows, int64_t columns, int64_t factored,
-                                        householder *qr)
-{
-    return create(call, dtype, 1, shuffled, rows, columns, factored, qr);
 }
 
 static ocla_status multiply(call_scope *call, double alpha, ocla_array a, ocla_array b, double beta,
@@ -69,17 +54,17 @@ static ocla_status multiply(call_scope *call, double alpha, ocla_array a, ocla_a
                : contract_matrices(call, OCLA_REAL(alpha), &a, &b, OCLA_REAL(beta), &out);
 }
 
-/* Reflectors [first, first + count), which lie in one block. V ends where only zeros follow. */
+/* Reflectors [first, first + count), which lie in one block. */
 typedef struct reflectors {
     ocla_array v, t;
+    bool heavy_pivots;
 } reflectors;
 
 static reflectors reflectors_at(const householder *qr, int64_t first, int64_t count)
 {
-    const int64_t rows = matrix_rows(&qr->matrix), end = first + count;
-    const int64_t reach = qr->shuffled > 0 ? min64(end + min64(end, qr->shuffled), rows) : rows;
-    return (reflectors){matrix_block(&qr->matrix, first, reach - first, first, count),
-                        matrix_block(&qr->t, first, count, first % qr->block, count)};
+    return (reflectors){
+        matrix_block(&qr->matrix, first, matrix_rows(&qr->matrix) - first, first, count),
+        matrix_block(&qr->t, first, count, first % qr->block, count), qr->heavy_pivots};
 }
 
 /* Two blocks of rows, for products with c. */
@@ -97,7 +82,12 @@ static ocla_status weigh(call_scope *call, const reflectors *h, bool adjoint, co
     const int64_t count = matrix_columns(&h->v), columns = matrix_columns(c);
     const ocla_array products = matrix_block(scratch, count, count, 0, columns);
     *weights = matrix_block(scratch, 0, count, 0, columns);
-    TRY(multiply(call, 1, ocla_adjoint(h->v), *c, 0, products));
+    const int64_t top = h->heavy_pivots ? count : 0, rest = matrix_rows(c) - top;
+    TRY(multiply(call, 1, ocla_adjoint(matrix_band(&h->v, top, rest)), matrix_band(c, top, rest), 0,
+                 products));
+    if (top > 0)
+        TRY(multiply(call, 1, ocla_adjoint(matrix_band(&h->v, 0, top)), matrix_band(c, 0, top), 1,
+                     products));
     return multiply(call, 1, adjoint ? ocla_adjoint(h->t) : h->t, products, 0, *weights);
 }
 

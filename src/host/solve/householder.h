@@ -22,10 +22,12 @@ typedef struct householder {
     ocla_array r;
     ocla_array t; /* (batch, steps, block): each block of reflectors is I - V T V' */
     int64_t steps, block;
-    int64_t shuffled; /* see householder_create_shuffled; 0 for a full matrix */
     /* The caller may set this before factoring. Rows that are far smaller than those above them
      * then stay accurate relative to their own size, at the price of launches for every column. */
     bool graded;
+    /* And this, where the pivots' rows far outweigh the others. Those are then added up apart, so
+     * that each does not round a large sum. */
+    bool heavy_pivots;
 } householder;
 
 /* Makes the two temporaries, in a working dtype. Only the first `factored` columns will be reduced,
@@ -33,12 +35,6 @@ typedef struct householder {
  * most 2 min(steps, max(64, steps / 8)) rows. */
 ocla_status householder_create(call_scope *call, ocla_dtype dtype, int64_t batch, int64_t rows,
                                int64_t columns, int64_t factored, householder *qr);
-
-/* The same for one matrix that is made of two upper triangles, whose zeros cost no work. The
- * shorter has `shuffled` rows, at least 1, which alternate with the first of the other. */
-ocla_status householder_create_shuffled(call_scope *call, ocla_dtype dtype, int64_t shuffled,
-                                        int64_t rows, int64_t columns, int64_t factored,
-                                        householder *qr);
 
 /* The caller has scaled each column to be reduced so that its norm is 0 or within 2^20 of 1. */
 ocla_status householder_factor(call_scope *call, const householder *qr);
