@@ -73,6 +73,13 @@ static void plan_portable(const product *p, const device_traits *traits, product
     plan->lanes = product_max_lanes(p, traits, 16);
     if (traits_emulate(traits, p->working))
         *tile = (tile_shape){32, 32, 4, 2, 2}; /* arithmetic is all that costs, and is long */
+    /* Short sums that are written one by one need more groups on a compute unit. */
+    const bool writes_vectors =
+        plan->lanes > 1 && product_run(p, GROUP_N, OPERAND_OUT) % plan->lanes == 0;
+    if (p->size[GROUP_K] < 256 && !writes_vectors) {
+        tile->m = (int)min64(tile->m, 64);
+        tile->n = (int)min64(tile->n, 64);
+    }
     fit_tile(p, traits, plan);
     if (tile->m * tile->n < 128 * 128 || p->size[GROUP_K] < 256)
         tile->item_m = (int)min64(tile->item_m, 8);
@@ -93,7 +100,8 @@ static void plan_portable(const product *p, const device_traits *traits, product
         *(tile->m / tile->item_m >= tile->n / tile->item_n ? &tile->m : &tile->n) /= 2;
     plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
     /* Further groups on a compute unit hide latency, but share its arithmetic. */
-    const int64_t resident = k < 2048 ? 1 : max64(512 / max64(plan->group_size, 64), 1);
+    const int items = tile->item_m * tile->item_n == 64 ? 384 : 512; /* as registers allow */
+    const int64_t resident = k < 2048 ? 1 : max64(items / max64(plan->group_size, 64), 1);
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 

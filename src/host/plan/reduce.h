@@ -15,12 +15,16 @@ typedef struct reduce_loops {
 
 /* How a kernel takes its elements. */
 typedef struct reduce_form {
-    int width;    /* lanes */
-    int block;    /* elements that a lane absorbs at once */
-    int chunk;    /* neighbours that a GPU's work-item loads at once */
-    bool ragged;  /* runs may start or end inside a chunk */
-    int skew;     /* the most elements of a run's first chunk that come before it */
-    int rows;     /* the outputs of a GPU's work-item if each is a single block, or else 0 */
+    int width; /* lanes */
+    int block; /* elements that a lane absorbs at once */
+    /* On a GPU, the neighbours that a work-item loads at once. On a CPU, the distance between lanes
+     * that are picked from whole vectors, or else 1. */
+    int chunk;
+    bool ragged; /* on a GPU, runs may start or end inside a chunk */
+    int skew;    /* the most elements of a run's first chunk that come before it */
+    /* 0, unless each output is one short run. Then on a GPU, the outputs of a work-item; and on a
+     * CPU, 1 if the run is one block and 2 if it is several. */
+    int rows;
     int long_row; /* on a CPU, the least length of a row that is better read alone */
 } reduce_form;
 
