@@ -31,6 +31,7 @@ class Memory(TypedDict):
 class Row(TypedDict, total=False):
     row: str
     work: str
+    family: str
     ours: Timing
     peers: dict[str, Timing]
     against: str
@@ -67,6 +68,8 @@ PEER_NAMES = {
     "hardware": "hardware f64",
 }
 LIBRARIES = ["clblast", "cuda", "torch", "openblas", "numpy"]
+SURVEYED = {"Y": "Small", "Z": "Large"}
+SUMMARY = ["Cases", "Ahead", "Geometric mean", "Worst"]
 CHARTED = {
     "P1": "f32 product, 4096³",
     "P2": "f64 product, 4096³",
@@ -141,22 +144,36 @@ def memory_line(row: Row) -> list[str]:
     ]
 
 
+def summary(ratios: list[tuple[float, str]]) -> list[str]:
+    """The cells under SUMMARY, from pairs of a ratio and its work."""
+    least, work = min(ratios)
+    mean = figure(geometric_mean(ratio for ratio, _ in ratios))
+    ahead = sum(ratio >= 1 for ratio, _ in ratios)
+    return [str(len(ratios)), str(ahead), f"{mean}x", f"{figure(least)}x, `{work}`"]
+
+
 def sweep_lines(log: Log) -> list[list[str]]:
     drawn = [row for row in log.rows.values() if row["row"][0] == "X" and "ms" in row["ours"]]
     lines = []
     for peer in LIBRARIES:
-        ratios = sorted(
+        ratios = [
             (row["peers"][peer]["ms"] / row["ours"]["ms"], row["work"])
             for row in drawn
             if row["peers"].get(peer, {}).get("status") == "ok"
-        )
+        ]
         if ratios:
             name = "cuBLAS, cuSOLVER" if peer == "cuda" else PEER_NAMES[peer]
-            mean = figure(geometric_mean(ratio for ratio, _ in ratios))
-            worst = f"{figure(ratios[0][0])}x, `{ratios[0][1]}`"
-            ahead = sum(ratio >= 1 for ratio, _ in ratios)
-            lines.append([name, str(len(ratios)), str(ahead), f"{mean}x", worst])
+            lines.append([name, *summary(ratios)])
     return lines
+
+
+def survey_lines(log: Log) -> list[list[str]]:
+    groups: dict[str, list[tuple[float, str]]] = {}
+    for row in log.rows.values():
+        if row["row"][0] in SURVEYED and "ratio" in row:
+            name = f"{SURVEYED[row['row'][0]]} {row['family']}"
+            groups.setdefault(name, []).append((row["ratio"], row["work"]))
+    return [[name, *summary(ratios)] for name, ratios in sorted(groups.items())]
 
 
 def errors_of_p1(log: Log) -> str:
@@ -170,7 +187,7 @@ def errors_of_p1(log: Log) -> str:
 def section(log: Log) -> str:
     heading = log.heading
     versions = [f"{PEER_NAMES[peer]} {version}" for peer, version in heading["peers"].items()]
-    rows = [row for name, row in log.rows.items() if re.fullmatch(r"[A-Z]\d+[a-z]?", name)]
+    rows = [row for name, row in log.rows.items() if re.fullmatch(r"[A-W]\d+[a-z]?", name)]
     parts = [
         f"{heading['device']}, with {heading['compute_units']} compute units and driver "
         f"{heading['driver']}.\nPeers: {', '.join(versions)}.\n",
@@ -183,7 +200,8 @@ def section(log: Log) -> str:
             ["Row", "Work", "Extra MiB", "Limit", "Warm buffers, kernels", "Goal"],
             [memory_line(row) for row in rows if "memory" in row],
         ),
-        table(["Drawn work beside", "Cases", "Ahead", "Geometric mean", "Worst"], sweep_lines(log)),
+        table(["Drawn work beside", *SUMMARY], sweep_lines(log)),
+        table(["Survey, beside the fastest peer", *SUMMARY], survey_lines(log)),
     ]
     return "\n".join(part for part in parts if part)
 

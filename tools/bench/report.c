@@ -8,6 +8,13 @@
 #include <stdlib.h>
 
 static const char *const outcome_names[] = {"absent", "ok", "wrong", "failed"};
+static const char *const family_names[] = {[FAMILY_PRODUCT] = "products",
+                                           [FAMILY_REDUCTION] = "reductions",
+                                           [FAMILY_MAP] = "elementwise",
+                                           [FAMILY_OPERATOR_NORM] = "operator norms",
+                                           [FAMILY_SUBSTITUTION] = "triangular solves",
+                                           [FAMILY_LEAST_SQUARES] = "least squares",
+                                           [FAMILY_TRANSFER] = "transfers"};
 
 static void write_json(FILE *file, json_t *object)
 {
@@ -121,8 +128,9 @@ static json_t *describe(const measurement *m)
                            (json_int_t)m->footprint.compilations);
     const bool has_ratio = m->rival >= 0;
     return json_pack(
-        "{ss ss sf sf so so ss* so* so* so* so*}", "row", m->of.id, "work", m->title, "flops",
-        m->flops, "bytes", m->bytes, "ours", describe_timing(&m->ours), "peers", others, "against",
+        "{ss ss ss sf sf so so ss* so* so* so* so*}", "row", m->of.id, "work", m->title, "family",
+        family_names[m->of.work.operation->family], "flops", m->flops, "bytes", m->bytes, "ours",
+        describe_timing(&m->ours), "peers", others, "against",
         has_ratio ? peers[m->rival].name : NULL, "ratio", json_real(has_ratio ? m->ratio : NAN),
         "goal", json_real(has_ratio && m->judgement ? m->of.goal.factor : NAN), "met",
         m->judgement ? json_boolean(m->judgement == GOAL_MET) : NULL, "memory", memory);
