@@ -119,6 +119,19 @@ Test(rank, the_default_tolerance_suits_millions_of_f32_rows)
     }
 }
 
+Test(rank, the_default_tolerance_suits_combinations_of_a_thousand_columns)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    enum { M = 2000, N = 1000, RANK = 980 };
+    ocla_array a = {0}, x = {0};
+    REQUIRE_OK(ocla_matmul(test_random(OCLA_F32, OCLA_SHAPE(M, RANK)),
+                           test_random(OCLA_F32, OCLA_SHAPE(RANK, N)), &a));
+    ocla_lstsq_report report;
+    REQUIRE_OK(ocla_lstsq(a, test_random(OCLA_F32, OCLA_SHAPE(M)), NULL, &x, &report));
+    cr_assert_eq(report.rank, RANK);
+}
+
 Test(rank, each_system_of_a_batch_is_judged_alone)
 {
     enum { M = 9, N = 4 };

@@ -91,9 +91,13 @@ INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j
         x[i] = s_mad(v[i], factor, x[i]);
 }
 
-INLINE bool is_spent(const pivoting *p, real squared, real norm)
+/* The rounding errors of the columns that one depends on add up, so the tolerance for it rises, to
+ * at most 4 epsilons times the root of their number. */
+INLINE bool is_spent(const pivoting *p, long steps, real squared, real norm)
 {
-    return is_negligible(squared) || r_less_equal(r_sqrt(squared), r_mul(p->tolerance, norm));
+    const real each = r_min(r_mul(p->tolerance, R(0.125f)), power_of_two(3 - REAL_DIGITS));
+    const real tolerance = r_max(p->tolerance, r_mul(each, r_sqrt(r_from_long(steps))));
+    return is_negligible(squared) || r_less_equal(r_sqrt(squared), r_mul(tolerance, norm));
 }
 
 /* Applies the steps from `first` up to `end` to a later column, and measures what is left of it. A
@@ -116,10 +120,10 @@ INLINE void advance_column(const pivoting *p, long c, long first, long end, loca
     if (rule == PIVOT_NONE || dependent)
         return;
     const real left = r_sqrt(squared), norm = FACT(p, COLUMN_NORM, c);
-    const bool spent = is_spent(p, squared, norm);
+    const bool spent = is_spent(p, end, squared, norm);
     for (; spent && end > first + 1; end--) {
         squared = r_add(squared, s_abs2(x[end - 1]));
-        if (!is_spent(p, squared, norm))
+        if (!is_spent(p, end - 1, squared, norm))
             break;
     }
     for (long i = first_mine(end); spent && i < length; i += GROUP_SIZE)
