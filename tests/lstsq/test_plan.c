@@ -34,7 +34,8 @@ Test(plan, every_problem_gets_a_plan_that_its_device_can_run)
                                    random_size(6), (ocla_dtype)random_between(OCLA_F32, OCLA_C128)};
         const lstsq_plan plan = plan_lstsq(&traits, &sizes, trial % 2);
         cr_assert_geq(plan.systems, 1);
-        cr_assert_eq(plan.route == LSTSQ_WIDE, sizes.rows < sizes.columns);
+        cr_assert_eq(plan.route == LSTSQ_WIDE || plan.route == LSTSQ_FEW_ROWS,
+                     sizes.rows < sizes.columns);
         cr_assert(plan.route != LSTSQ_SMALL || trial % 2 == 0);
         if (plan.route == LSTSQ_FOLD)
             check_fold(&traits, sizes);

@@ -103,6 +103,7 @@ static const struct row {
     {"M2b", "lstsq f64 2^19x64", MEMORY(0.1)},
     {"M3a", "lstsq f64 100000x256", MEMORY(1.5)},
     {"M3b", "lstsq f64 128x200000", MEMORY(1.5)},
+    {"M3c", "lstsq f64 4x3000000", MEMORY(1.5)},
 
     {"F1", "gemm f64 512x512x512 fp64=emulate", SOFTWARE_COST},
     {"F2", "norm f64 2^24 fp64=emulate", SOFTWARE_COST},

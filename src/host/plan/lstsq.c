@@ -14,6 +14,8 @@ enum {
     CPU_BLOCK_BYTES = 24 << 10,
     /* In refinement: four working vectors, and the sums. */
     VECTORS_PER_SIDE = 8,
+    /* Those that a wide solve needs besides, for its columns' units and order. */
+    WIDE_VECTORS = 12,
     /* A row of more entries than this is too long for one group of a GPU. */
     LONG_ROW = 4096,
     /* From this many sides on, residuals are matrix products. */
@@ -92,7 +94,8 @@ static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes,
     const int64_t wanted = crowded ? min64(power_of_two_above(divide_up(sizes->rows, depth)), 4)
                            : idle  ? 16
                                    : 8;
-    const int64_t down = min64(wanted, group / across);
+    /* PoCL takes for ever to compile several teams of one. */
+    const int64_t down = min64(max64(wanted, across == 1 ? 2 : 1), group / across);
     const int64_t teams = max64(min64(32, group) / (across * down), 1);
     return (fold_tile){widths[choice], (int)across, (int)down, (int)depth, (int)teams};
 }
@@ -169,6 +172,15 @@ static int64_t systems_at_once(const device_traits *traits, const lstsq_sizes *s
     return max64((int64_t)(room / each), 1);
 }
 
+/* Whether the vectors of a wide solve would take much more than half of what A does. */
+static bool vectors_outweigh(const lstsq_sizes *sizes)
+{
+    const int64_t vectors =
+        WIDE_VECTORS + VECTORS_PER_SIDE * min64(sizes->sides, plan_refined_sides(sizes));
+    return (vectors - sizes->rows / 2) * sizes->columns * dtype_bytes(sizes->dtype) >
+           2 * LSTSQ_CHUNK_BYTES;
+}
+
 lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, bool keep_r)
 {
     const int64_t bytes = dtype_bytes(sizes->dtype), n = sizes->columns, width = width_of(sizes);
@@ -179,6 +191,8 @@ lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, boo
     }
     const bool folds = sizes->rows >= n && plan_fold_tile(traits, sizes, false).width > 0;
     const int64_t systems = systems_at_once(traits, sizes, folds);
+    if (sizes->rows < n && vectors_outweigh(sizes))
+        return (lstsq_plan){LSTSQ_FEW_ROWS, 1, "semi-normal equations", "the system is very wide"};
     if (sizes->rows < n)
         return (lstsq_plan){LSTSQ_WIDE, systems, "minimum norm", "the system is wide"};
     if (folds)

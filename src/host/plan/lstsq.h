@@ -31,6 +31,7 @@ typedef enum lstsq_route {
     LSTSQ_FOLD,        /* one pass over the rows, and a tree of triangles */
     LSTSQ_HOUSEHOLDER, /* blocked QR of a copy */
     LSTSQ_BLOCKS,      /* that, on a copy of one block of rows at a time */
+    LSTSQ_FEW_ROWS,    /* wide, and solved from R alone */
     LSTSQ_WIDE
 } lstsq_route;
 

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "layout/blocks.h"
 #include "solve/cascade.h"
+#include "solve/few_rows.h"
 #include "solve/finite.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
@@ -189,6 +190,22 @@ static ocla_status solve_wide(call_scope *call, lstsq_run *run, scaled_rows rows
     return chunk_solve_factored(call, run, systems, first);
 }
 
+static ocla_status solve_few_rows(call_scope *call, lstsq_run *run, const scaled_rows *rows,
+                                  int64_t first)
+{
+    const uint32_t mark = call_mark(call);
+    lstsq_chunk chunk;
+    bool solved = false;
+    TRY(results_chunk(call, &run->results, first, 1, &chunk));
+    TRY(few_rows_solve(call, rows, &chunk, &solved));
+    if (solved)
+        return results_accept(call, &run->results, &chunk);
+    call_release(call, mark);
+    run->route = "minimum norm";
+    run->reason = "the wide system needs a stored Q";
+    return solve_wide(call, run, *rows, first);
+}
+
 static ocla_status factor_source(call_scope *call, const row_source *source, ocla_dtype working,
                                  int64_t steps, partial_factor *total)
 {
@@ -267,6 +284,7 @@ ocla_status chunk_solve(call_scope *call, lstsq_run *run, lstsq_route route, sca
     case LSTSQ_FOLD: return solve_folded(call, run, &rows, first);
     case LSTSQ_HOUSEHOLDER: return solve_scaled(call, run, route, &rows, first);
     case LSTSQ_BLOCKS: return solve_by_slices(call, run, &rows, first);
+    case LSTSQ_FEW_ROWS: return solve_few_rows(call, run, &rows, first);
     default: return solve_wide(call, run, rows, first);
     }
 }

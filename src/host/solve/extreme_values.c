@@ -8,9 +8,10 @@
 #include "layout/blocks.h"
 #include "runtime/transfer.h"
 
+#include <math.h>
 #include <oclinalg/views.h>
 
-enum { HALF_STEPS = 3, PERIOD = 251 };
+enum { HALF_STEPS = 3, PERIOD = 251, MARGIN = 16 };
 
 /* A (batch, n, 1) vector with no structure that a matrix is likely to share. */
 static ocla_status make_start(call_scope *call, const ocla_array *like, int64_t n,
@@ -70,4 +71,22 @@ ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_a
 ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const ocla_array *total)
 {
     return iterate(call, *t, true, total);
+}
+
+ocla_status read_largest(call_scope *call, const ocla_array *values, double *largest)
+{
+    const uint32_t mark = call_mark(call);
+    ocla_array result;
+    scalar_bits bits;
+    TRY(call_temporary(call, values->dtype, OCLA_SHAPE_0D, &result));
+    TRY(reduce(call, REDUCE_MAX, values, ALL_AXES, &result));
+    TRY(map_download(call, &result, &bits));
+    *largest = values->dtype == OCLA_F64 ? bits.f64[0] : bits.f32[0];
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
+double clearly_full_rank(double tolerance, ocla_dtype working)
+{
+    return 1 / (MARGIN * fmax(tolerance, dtype_epsilon(working)));
 }

@@ -9,4 +9,10 @@
 ocla_status multiply_by_norm(call_scope *call, const ocla_array *a, const ocla_array *total);
 ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const ocla_array *total);
 
+/* The greatest of some real values in a working dtype, or NaN if one is. Blocks. */
+ocla_status read_largest(call_scope *call, const ocla_array *values, double *largest);
+
+/* An estimated condition number under this leaves no doubt of the rank. */
+double clearly_full_rank(double tolerance, ocla_dtype working);
+
 #endif

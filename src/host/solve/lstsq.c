@@ -162,14 +162,10 @@ static ocla_status solve_empty(call_scope *call, lstsq_run *run, const ocla_arra
     TRY(map_fill(call, OCLA_REAL(0), &chunk.job.x));
     const double facts[FACT_COUNT] = {
         [FACT_NULLITY] = (double)results->columns, [FACT_CONDITION] = 1, [FACT_UNREFINED] = 1};
-    for (int fact = 0; fact < FACT_COUNT; fact++) {
-        const ocla_array values = ocla_select(chunk.job.facts, 2, fact);
-        TRY(map_fill(call, OCLA_REAL(facts[fact]), &values));
-    }
     const ocla_shape one_row = with_matrices(b, 1, matrix_columns(b));
     const ocla_array norms = ocla_reshape(ocla_select(chunk.job.facts, 2, FACT_RESIDUAL), one_row);
     TRY(reduce_norm(call, b, 2, UINT32_C(1) << (b->rank - 2), &norms));
-    TRY(chunk_read(call, &chunk));
+    TRY(chunk_set_facts(call, &chunk, facts));
     return results_accept(call, results, &chunk);
 }
 

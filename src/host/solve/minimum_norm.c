@@ -31,8 +31,8 @@
 #include <math.h>
 #include <oclinalg/views.h>
 
-/* Units count as alike within this ratio, and estimates are given this margin. */
-enum { LIKE_UNITS = 16, MARGIN = 16 };
+/* Units count as alike within this ratio. */
+enum { LIKE_UNITS = 16 };
 
 typedef struct source {
     const ocla_array *matrix, *exponents;
@@ -46,19 +46,6 @@ ocla_status multiply_by_fact(call_scope *call, ocla_array a, const ocla_array *t
 {
     const ocla_array factors = ocla_expand_dims(ocla_select(*table, 1, which), -1);
     return map_apply(call, MAP_MULTIPLY, &a, &factors, &a);
-}
-
-static ocla_status read_largest(call_scope *call, const ocla_array *values, double *largest)
-{
-    const uint32_t mark = call_mark(call);
-    ocla_array result;
-    scalar_bits bits;
-    TRY(call_temporary(call, values->dtype, OCLA_SHAPE_0D, &result));
-    TRY(reduce(call, REDUCE_MAX, values, ALL_AXES, &result));
-    TRY(map_download(call, &result, &bits));
-    *largest = values->dtype == OCLA_F64 ? bits.f64[0] : bits.f32[0];
-    call_release(call, mark);
-    return OCLA_OK;
 }
 
 static ocla_status write_scaled(call_scope *call, const source *s, const minimum_norm *inverse)
@@ -191,7 +178,7 @@ static ocla_status factor_with_pivots(call_scope *call, const source *s, minimum
 static ocla_status factor_wide(call_scope *call, const source *s, minimum_norm *inverse,
                                double spread)
 {
-    const double limit = 1 / (MARGIN * fmax(s->tolerance, dtype_epsilon(s->dtype)));
+    const double limit = clearly_full_rank(s->tolerance, s->dtype);
     const bool weighted = spread <= 4;
     double condition = 0;
     TRY(judge_wide(call, inverse, weighted, &condition));

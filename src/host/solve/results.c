@@ -169,6 +169,16 @@ ocla_status chunk_read(call_scope *call, lstsq_chunk *chunk)
     return OCLA_OK;
 }
 
+ocla_status chunk_set_facts(call_scope *call, lstsq_chunk *chunk, const double *facts)
+{
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        const ocla_array values = ocla_select(chunk->job.facts, 2, fact);
+        if (fact != FACT_RESIDUAL)
+            TRY(map_fill(call, OCLA_REAL(facts[fact]), &values));
+    }
+    return chunk_read(call, chunk);
+}
+
 void facts_raise(double *worst, const double *other)
 {
     for (int fact = 0; fact < FACT_COUNT; fact++)

@@ -41,6 +41,9 @@ ocla_status results_chunk(call_scope *call, const lstsq_results *results, int64_
                           int64_t count, lstsq_chunk *chunk);
 /* Waits for the device, and brings `worst` up to date. */
 ocla_status chunk_read(call_scope *call, lstsq_chunk *chunk);
+/* Gives every side the same FACT_COUNT facts, but for its own residual, and reads the chunk. */
+ocla_status chunk_set_facts(call_scope *call, lstsq_chunk *chunk, const double *facts);
+
 static inline int chunk_state(const lstsq_chunk *chunk)
 {
     return (int)chunk->worst[FACT_STATE];

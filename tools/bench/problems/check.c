@@ -148,8 +148,10 @@ static double backward_error(const problem *p, ocla_dtype dtype, const void *x, 
         double complex r;
         values_load(p->work.dtype, a, a_start + i * a_strides[0], a_strides[1], n, row);
         values_load(p->work.dtype, b, b_start + i * p->operands[1].steps[p->kept], 0, 1, &r);
+        long double complex fitted = 0; /* the errors of a long sum would pass for the solver's */
         for (int64_t j = 0; j < n; j++)
-            r -= row[j] * solution[j];
+            fitted += row[j] * solution[j];
+        r = (double complex)(r - fitted);
         for (int64_t j = 0; j < n; j++)
             gradient[j] += conj(row[j]) * r;
         a_squares += pow(length(row, n), 2);
