@@ -153,7 +153,7 @@ double lapack_condition(const host_system *s)
     for (int64_t j = 0; j < s->n; j++)
         norms[j] = norm_of(s->a + j, s->m, s->n);
     run_gelsd(s, norms, 0, &rank, sigma);
-    return sigma[0] / sigma[s->n - 1];
+    return sigma[0] / sigma[min64(s->m, s->n) - 1];
 }
 
 double epsilon_of(ocla_dtype dtype)

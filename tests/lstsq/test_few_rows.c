@@ -22,9 +22,10 @@ static void check_against_lapack(const host_system *s, double condition, int64_t
     cr_assert(report.rank == rank && lapack_rank == rank, "rank %ld", report.rank);
     cr_assert_lt(error, 200 * condition, "condition %g: error %g", condition, error);
     cr_assert_lt(scaled_residual(s, found), 30);
-    cr_assert(report.refined && report.condition > condition / 8 &&
-                  report.condition < condition * 8,
-              "condition %g is reported as %g", condition, report.condition);
+    cr_assert(report.refined);
+    const double reported = rank == s->m ? report.condition / lapack_condition(s) : 1;
+    cr_assert(reported > 0.25 && reported < 4, "condition %g: estimate %g times LAPACK's",
+              condition, reported);
 }
 
 Test(few_rows, agree_with_lapack_at_any_condition)

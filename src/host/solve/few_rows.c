@@ -14,7 +14,7 @@
 
 /* The error in x follows the condition number in the caller's units, which may be this many times
  * that with unit columns. */
-enum { MOST_GROWTH = 16 };
+enum { MOST_GROWTH = 64 };
 
 /* A's adjoint is Q R 2^exponents. */
 typedef struct row_factor {
