@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
+#include "runtime/context.h"
 #include "support/files.h"
 
 #include <lapacke.h>
@@ -253,6 +254,8 @@ Test(minimum_norm, a_wide_system_of_full_rank_needs_one_copy_however_it_is_scale
 {
     if (test_is_small())
         cr_skip_test("too large for a simulator");
+    /* Split sums take room for each compute unit, which is no part of the copy. */
+    test_context()->traits.compute_units = 2;
     require_one_copy(0x1p60, 1);
     require_one_copy(0x1p60, 1e-13);
     require_one_copy(1, 1e-13);
