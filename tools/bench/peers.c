@@ -6,6 +6,9 @@
 
 static void as_two_norm(work *w)
 {
+    for (; w->size_count > 1; w->size_count--)
+        w->sizes[0] *= w->sizes[w->size_count - 1];
+    w->labels[0] = w->layouts[0] = '\0';
     w->p = 2;
 }
 
