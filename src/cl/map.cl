@@ -158,6 +158,29 @@ INLINE void store_block(global void *base, long at, long stride, bool conjugate,
     }
 }
 
+/* Small integers would be widened in a block. With none between, a CPU computes on them as they
+ * are. */
+#define NARROW_VECTORS (CPU_KERNELS && IS_INTEGER && OUT_DTYPE >= I8 && DTYPE_BYTES(OUT_DTYPE) < 4)
+
+#if NARROW_VECTORS
+/* False unless the output and `a` are dense, and `b` is that too or else one value. */
+INLINE bool apply_narrow(global void *out, long out_at, global const void *a, long a_at,
+                         global const void *b, long b_at, const long *strides, int count,
+                         scalar alpha, scalar beta)
+{
+    if (strides[MAP_OUT] != 1 || strides[MAP_A] != 1 || (ulong)strides[MAP_B] > 1)
+        return false;
+    const bool dense = strides[MAP_B] == 1;
+    const scalar same = load_element(B_DTYPE, b, b_at);
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(32)") for (int j = 0; j < count;
+                                                                            j++)
+        store_element(OUT_DTYPE, out, out_at + j,
+                      apply(load_element(A_DTYPE, a, a_at + j),
+                            dense ? load_element(B_DTYPE, b, b_at + j) : same, alpha, beta));
+    return true;
+}
+#endif
+
 typedef struct {
     walk_axis axes[AXES];
 } map_walk;
@@ -177,6 +200,11 @@ KERNEL map(global void *out, long out_offset, global const void *a, long a_offse
         if (!CPU_KERNELS) /* the blocks interleave, so some lack their last few elements */
             for (count = BLOCK; (count - 1) * tasks.spread >= left;)
                 count--;
+#if NARROW_VECTORS
+        if (apply_narrow(out, out_offset + p.at[MAP_OUT], a, a_offset + p.at[MAP_A], b,
+                         b_offset + p.at[MAP_B], tasks.stride, count, alpha, beta))
+            continue;
+#endif
         scalar x[BLOCK], y[BLOCK];
         if (MAP_INPUTS(OPERATION) > 0)
             load_block(A_DTYPE, a, a_offset + p.at[MAP_A], tasks.stride[MAP_A],

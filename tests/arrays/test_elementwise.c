@@ -99,6 +99,20 @@ Test(elementwise, works_in_place_and_on_overlapping_views)
     REQUIRE_VALUES(row, OCLA_SHAPE(3), 10, 11, 12);
 }
 
+Test(elementwise, long_runs_of_small_integers_wrap_in_place)
+{
+    enum { LENGTH = 2100 };
+    ocla_array a = test_random(OCLA_U8, OCLA_SHAPE(LENGTH));
+    const ocla_array b = test_random(OCLA_U8, OCLA_SHAPE(LENGTH));
+    const wide *from_b = test_values(b);
+    wide *expected = test_values(a);
+    for (int i = 0; i < LENGTH; i++)
+        expected[i] = fmodl(creall(expected[i] * from_b[i] * from_b[5]), 256);
+    REQUIRE_OK(ocla_multiply(a, b, &a));
+    REQUIRE_OK(ocla_multiply(a, ocla_select(b, 0, 5), &a));
+    require_values(a, OCLA_SHAPE(LENGTH), expected, __LINE__);
+}
+
 Test(elementwise, empty_and_0d_arrays)
 {
     const ocla_array two = TEST_ARRAY(OCLA_F32, OCLA_SHAPE_0D, 2);

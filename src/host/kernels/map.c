@@ -37,7 +37,7 @@ static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *
 {
     const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A],
                      *b = &work->arrays[MAP_B];
-    const int block = map_block_size(call->traits, work->working,
+    const int block = map_block_size(call->traits, work->working, out->dtype,
                                      MAP_INPUTS(job->operation) * dtype_bytes(a->dtype));
     walk beyond; /* the loops for which a kernel has no room */
     map_tasks tasks;

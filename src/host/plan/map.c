@@ -49,10 +49,11 @@ bool map_pair_elements(map_loops *made)
     return true;
 }
 
-int map_block_size(const device_traits *traits, ocla_dtype working, int64_t loaded_bytes)
+int map_block_size(const device_traits *traits, ocla_dtype working, ocla_dtype out,
+                   int64_t loaded_bytes)
 {
     if (traits->cpu_kernels)
-        return CPU_BLOCK_BYTES / (int)dtype_bytes(working);
+        return CPU_BLOCK_BYTES / (int)dtype_bytes(dtype_is_integer(out) ? out : working);
     if (traits_emulate(traits, working))
         return 1;
     return (int)power_of_two_below(GPU_BLOCK_BYTES / max64(loaded_bytes, dtype_bytes(working)));

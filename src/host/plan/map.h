@@ -18,7 +18,8 @@ void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array
 bool map_pair_elements(map_loops *made);
 
 /* The elements of a task, where each takes `loaded_bytes` of the inputs. */
-int map_block_size(const device_traits *traits, ocla_dtype working, int64_t loaded_bytes);
+int map_block_size(const device_traits *traits, ocla_dtype working, ocla_dtype out,
+                   int64_t loaded_bytes);
 /* Turns the loops over elements into loops over tasks. */
 void map_plan_tasks(const device_traits *traits, int block, walk *loops, map_tasks *tasks);
 
