@@ -130,7 +130,9 @@ int64_t plan_fold_span(const device_traits *traits, const lstsq_sizes *sizes, co
     const int64_t fewest = traits->cpu_kernels ? 16 : divide_up(3 * steps, block);
     const int64_t parts = divide_up(busy_teams(traits, tile), sizes->systems);
     const int64_t most = traits->cpu_kernels ? 2 * LONGEST_CHAIN : LONGEST_CHAIN;
-    const int64_t chain = max64(min64(divide_up(blocks, parts), most), fewest);
+    /* The parts fill whole waves of teams. */
+    const int64_t share = divide_up(blocks, parts), waves = divide_up(share, most);
+    const int64_t chain = max64(divide_up(share, waves), fewest);
     /* One more block takes less time than another launch. */
     return blocks <= chain + 1 ? sizes->rows : chain * block;
 }

@@ -115,7 +115,9 @@ static void plan_mma(const product *p, const device_traits *traits, product_plan
     const int area = tile->m * tile->n;
     tile->item_m = tile->m == 96 ? 48 : area >= 128 * 96 ? 64 : (int)min64(tile->m, 32);
     tile->item_n = tile->n == 96 ? 24 : (int)min64(tile->n, 32);
-    while (area < 4 * tile->item_m * tile->item_n && tile->item_n % 16 == 0)
+    /* A side of 96 spaces a work-item's loads unevenly, which takes registers, so it has fewer. */
+    const int warps = tile->m == 96 || tile->n == 96 ? 8 : 4;
+    while (area < warps * tile->item_m * tile->item_n && tile->item_n % 16 == 0)
         tile->item_n /= 2;
     tile->k = k >= 512 ? 32 : round_up(k, 8) * 9 < round_up(k, 16) * 8 ? 8 : 16;
     plan->lanes = 2;
@@ -258,14 +260,14 @@ static void settle_side(product *p, const device_traits *traits, int side, produ
     const int64_t run = product_run(p, fastest, side);
     const bool scattered = fastest == GROUP_BATCH || (run < 4 && p->groups[fastest].count > 1);
     const bool unaligned =
-        plan->kernel == PRODUCT_TILED &&
+        !traits->cpu_kernels &&
         (run % plan->lanes != 0 || !product_is_aligned(p, fastest, side, plan->lanes));
     const bool worth_a_launch = product_input_size(p, side) * uses >= 1 << (scattered ? 24 : 30);
     const bool twistable = scattered && fastest == side;
 
     input->repack = worth_a_launch && uses >= (twistable   ? 256
                                                : scattered ? 1
-                                               : unaligned ? 1024
+                                               : unaligned ? (plan->kernel == PRODUCT_MMA ? 3072 : 1024)
                                                            : INT64_MAX);
     if (twistable && !input->repack && (side == OPERAND_A ? plan->tile.m : plan->tile.n) != 96)
         twist_side(p, side,
