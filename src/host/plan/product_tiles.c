@@ -242,6 +242,28 @@ static void twist_side(product *p, int side, int lines, operand_plan *input)
     *w = by_input;
 }
 
+static bool is_unaligned(const product *p, int side, int lanes)
+{
+    const int fastest = product_fastest_group(p, side);
+    return product_run(p, fastest, side) % lanes != 0 ||
+           !product_is_aligned(p, fastest, side, lanes);
+}
+
+/* The uses of each element that repay copying an input to align it. The f64 tensor cores mind only
+ * a large tile whose inputs are both read singly along K, for which they lack the registers. */
+static int64_t uses_to_align(const product *p, int side, const product_plan *plan)
+{
+    if (plan->kernel == PRODUCT_CPU || !is_unaligned(p, side, plan->lanes))
+        return INT64_MAX;
+    if (plan->kernel != PRODUCT_MMA)
+        return 1024;
+    const bool crowded = plan->tile.m * plan->tile.n == 128 * 128 &&
+                         is_unaligned(p, OPERAND_B, plan->lanes) &&
+                         product_fastest_group(p, OPERAND_A) == GROUP_K &&
+                         product_fastest_group(p, OPERAND_B) == GROUP_K;
+    return crowded && side == OPERAND_A ? 256 : INT64_MAX;
+}
+
 /* The output set the order of a side's axes. Where the input wants another, one of them gives way,
  * or the input is copied, whichever moves least memory. */
 static void settle_side(product *p, const device_traits *traits, int side, product_plan *plan)
@@ -259,16 +281,12 @@ static void settle_side(product *p, const device_traits *traits, int side, produ
         return;
     const int64_t run = product_run(p, fastest, side);
     const bool scattered = fastest == GROUP_BATCH || (run < 4 && p->groups[fastest].count > 1);
-    const bool unaligned =
-        !traits->cpu_kernels &&
-        (run % plan->lanes != 0 || !product_is_aligned(p, fastest, side, plan->lanes));
     const bool worth_a_launch = product_input_size(p, side) * uses >= 1 << (scattered ? 24 : 30);
     const bool twistable = scattered && fastest == side;
 
     input->repack = worth_a_launch && uses >= (twistable   ? 256
                                                : scattered ? 1
-                                               : unaligned ? (plan->kernel == PRODUCT_MMA ? 3072 : 1024)
-                                                           : INT64_MAX);
+                                                           : uses_to_align(p, side, plan));
     if (twistable && !input->repack && (side == OPERAND_A ? plan->tile.m : plan->tile.n) != 96)
         twist_side(p, side,
                    traits->cpu_kernels ? 16 * plan->lanes

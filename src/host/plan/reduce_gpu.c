@@ -61,7 +61,9 @@ static void cut_block_to_row(int64_t row, int64_t bytes, reduce_form *form)
 {
     const bool chunked = form->chunk > 1;
     int64_t longest = min64(2 * BLOCK_BYTES / bytes, MOST_BLOCK);
-    if (!chunked || row > 4 * longest) /* such teams take longer to merge */
+    if (chunked && !form->ragged) /* blocks without edges cost less to start */
+        longest -= longest / 4;
+    else if (!chunked || row > 4 * longest) /* such teams take longer to merge */
         longest += longest / 4;
     const int64_t team = power_of_two_above(divide_up(row, longest));
     if (team <= COALESCED / (chunked ? 2 : 4))
