@@ -62,6 +62,15 @@ static bool packing_pays(const product *p, ocla_dtype dtype)
     return 12 + multiplying + packing < plain;
 }
 
+/* Likewise for c128 as a real product, which first writes out one input twice. */
+static bool expanding_pays(const product *p)
+{
+    const int64_t m = p->size[GROUP_M], n = p->size[GROUP_N];
+    const double terms = (double)(p->size[GROUP_K] * p->size[GROUP_BATCH]);
+    const double plain = terms * (double)round_up(m, 32) * (double)round_up(n, 32) / 2.2e6;
+    return 30 + plain / 2 + terms * (double)min64(m, n) / 25e3 < plain;
+}
+
 product_kernel product_choose_kernel(const product *p, const device_traits *traits,
                                      bool tensor_cores)
 {
@@ -78,7 +87,8 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
         dtype_widened(dtype) != p->working)
         return PRODUCT_TILED;
     if (dtype_is_double(dtype))
-        return traits->soft_f64 ? PRODUCT_TILED : PRODUCT_MMA;
+        return traits->soft_f64 || (dtype == OCLA_C128 && !expanding_pays(p)) ? PRODUCT_TILED
+                                                                              : PRODUCT_MMA;
     for (int i = 0; i < p->groups[GROUP_K].count; i++) /* wgmma.cl reads A's terms as one run */
         if (!p->groups[GROUP_K].axes[i].stride[OPERAND_A] ||
             !p->groups[GROUP_K].axes[i].stride[OPERAND_B])

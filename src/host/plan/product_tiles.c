@@ -50,6 +50,9 @@ static void fit_tile(const product *p, const device_traits *traits, product_plan
         if (tile.m * tile.n > most.m * most.n || tile.m > max64(most.m, 128) ||
             tile.n > max64(most.n, 128) || (!mma && (tile.m == 96 || tile.n == 96)))
             continue;
+        /* In long sums, the portable kernel's middling tiles are behind both their neighbours. */
+        if (!mma && splits >= 8 && tile.m * tile.n > 64 * 64 && tile.m * tile.n < most.m * most.n)
+            continue;
         /* Many splits can be made to fill whole waves. */
         const int64_t tiles = tile_count(p, &tile) * splits;
         const double cost = (double)(splits >= 8 ? max64(tiles, units) : round_up(tiles, units)) *
@@ -100,8 +103,7 @@ static void plan_portable(const product *p, const device_traits *traits, product
         *(tile->m / tile->item_m >= tile->n / tile->item_n ? &tile->m : &tile->n) /= 2;
     plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
     /* Further groups on a compute unit hide latency, but share its arithmetic. */
-    const int items = tile->item_m * tile->item_n == 64 ? 384 : 512; /* as registers allow */
-    const int64_t resident = k < 2048 ? 1 : max64(items / max64(plan->group_size, 64), 1);
+    const int64_t resident = k < 2048 ? 1 : max64(512 / max64(plan->group_size, 64), 1);
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 
@@ -249,13 +251,13 @@ static bool is_unaligned(const product *p, int side, int lanes)
            !product_is_aligned(p, fastest, side, lanes);
 }
 
-/* The uses of each element that repay copying an input to align it. The f64 tensor cores mind only
- * a large tile whose inputs are both read singly along K, for which they lack the registers. */
+/* The uses of each element that repay copying an input to align it. In long sums the f64 tensor
+ * cores mind only a large tile whose inputs are both read singly along K, for lack of registers. */
 static int64_t uses_to_align(const product *p, int side, const product_plan *plan)
 {
     if (plan->kernel == PRODUCT_CPU || !is_unaligned(p, side, plan->lanes))
         return INT64_MAX;
-    if (plan->kernel != PRODUCT_MMA)
+    if (plan->kernel != PRODUCT_MMA || p->size[GROUP_K] < 256)
         return 1024;
     const bool crowded = plan->tile.m * plan->tile.n == 128 * 128 &&
                          is_unaligned(p, OPERAND_B, plan->lanes) &&
