@@ -125,12 +125,9 @@ static int64_t gpu_splits(const device_traits *traits, int group_size, bool chun
     /* A further launch costs more than a few turns do, and many waves of groups need no help. */
     if (turns <= 2 * FEW_TASKS || pass->tiles >= MANY_WAVES * wave)
         return 1;
-    /* Chunks keep memory busy from a single wave of groups, if the tiles divide it evenly enough.
-     * Otherwise groups are short, so that the last do not run alone for long, and the more so where
-     * there will be few states to merge. */
-    const int64_t usual = chunked && 8 * pass->tiles <= wave    ? MOST_TASKS
-                          : chunked || pass->slot_count <= NEAR ? 2 * FEW_TASKS
-                                                                : 4 * FEW_TASKS;
+    /* Groups are short, so that the last do not run alone for long, and the more so where there
+     * will be few states to merge. */
+    const int64_t usual = chunked || pass->slot_count <= NEAR ? 2 * FEW_TASKS : 4 * FEW_TASKS;
     return max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
 }
 
