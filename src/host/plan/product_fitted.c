@@ -38,7 +38,7 @@ static bool is_regular(const product *p, int lanes)
 
 static fit_divisor divisor_of(int64_t count)
 {
-    return (fit_divisor){(uint32_t)count, (uint32_t)divide_up(INT64_C(1) << 31, count)};
+    return (fit_divisor){(uint32_t)count, (uint32_t)divide_up(INT64_C(1) << 31, max64(count, 1))};
 }
 
 /* The groups along which an operand's tile moves, from the smallest stride, and how many. */
