@@ -137,7 +137,8 @@ Test(properties, many_short_rows_along_each_axis)
 {
     const reduction what = {NORM, OCLA_F32, 2};
     const int64_t size = test_is_small() ? 1000 : 270001;
-    static const int64_t inner[][2] = {{2, 1}, {3, 1}, {9, 1}, {17, 1}, {5, 3}, {10, 12}, {33, 17}};
+    static const int64_t inner[][2] = {{2, 1},  {3, 1}, {9, 1},   {12, 1},
+                                       {17, 1}, {5, 3}, {10, 12}, {33, 17}};
     for (int i = 0; i < COUNT_OF(inner); i++) {
         const int64_t n = inner[i][0], k = inner[i][1];
         const ocla_array a = draw_values(what, OCLA_SHAPE(size / (n * k) + 1, n, k));

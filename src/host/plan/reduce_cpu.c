@@ -41,7 +41,7 @@ static int choose_lane_axis(const reduce_loops *loops, reduce_form form)
 
 /* Suits a form to large work: no more lanes than there are neighbouring outputs, and no longer a
  * block than the run. */
-static void fit_form(const reduce_loops *loops, ocla_dtype a, reduce_form *form)
+static void fit_form(const reduce_loops *loops, ocla_dtype a, bool dealt, reduce_form *form)
 {
     if (reduce_outputs_interleave(loops) && form->width > 2 &&
         loops->kept.axes[0].extent / (form->width / 2) == 1)
@@ -50,6 +50,9 @@ static void fit_form(const reduce_loops *loops, ocla_dtype a, reduce_form *form)
         return;
     const walk_axis run = run_of(loops, 1);
     form->block = (int)clamp64(power_of_two_above(run.extent), 2, form->block);
+    /* Padding is dealt like elements, so three half blocks cost less than two whole ones. */
+    if (dealt && run.extent > form->block && 2 * run.extent <= 3 * (int64_t)form->block)
+        form->block /= 2;
     const bool near = abs64(run.stride[REDUCE_A]) * dtype_bytes(a) <= NEAR_BYTES;
     if (loops->reduced.count <= 1 && run.extent < (near ? form->long_row : MOST_STREAMS))
         form->rows = run.extent <= form->block ? 1 : 2; /* one block, or several */
@@ -78,7 +81,7 @@ reduce_form reduce_cpu_form(const device_traits *traits, const reduce_loops *loo
     form.long_row = (dealt ? DEALT_ROW : LONG_ROW) * form.width;
     if (form.width == 1 || walk_size(&loops->kept) * walk_size(&loops->reduced) < LARGE)
         return form;
-    fit_form(loops, a, &form);
+    fit_form(loops, a, dealt, &form);
     if (shuffled)
         form.chunk = choose_chunk(loops, form, dealt);
     return form;
