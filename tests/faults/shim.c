@@ -3,17 +3,20 @@
 
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stddef.h>
 
 static atomic_int_least64_t alive[SHIM_KINDS], to_skip, to_fail;
 static atomic_int_least64_t device_bytes, released_bytes, peak_bytes, memory_limit;
-static atomic_int failure_code;
+static atomic_int failure_code, callbacks_due;
 static atomic_bool is_lazy;
 static const char *_Atomic first_failure;
 
 shim_census shim_count(void)
 {
+    while (callbacks_due > 0)
+        sched_yield();
     shim_census census;
     for (int kind = 0; kind < SHIM_KINDS; kind++)
         census.alive[kind] = alive[kind];
@@ -185,6 +188,25 @@ cl_int clReleaseMemObject(cl_mem memory)
     alive[SHIM_BUFFERS]--;
     released_bytes += device_size(memory);
     return REAL(clReleaseMemObject)(memory);
+}
+
+typedef void(CL_CALLBACK *event_callback)(cl_event event, cl_int state, void *user);
+static _Atomic event_callback only_callback;
+
+static void CL_CALLBACK call_back(cl_event event, cl_int state, void *user)
+{
+    const event_callback notify = only_callback;
+    notify(event, state, user);
+    callbacks_due--;
+}
+
+cl_int clSetEventCallback(cl_event event, cl_int state, event_callback notify, void *user)
+{
+    only_callback = notify;
+    callbacks_due++;
+    const cl_int code = REAL(clSetEventCallback)(event, state, call_back, user);
+    callbacks_due -= code != CL_SUCCESS;
+    return code;
 }
 
 cl_int clFinish(cl_command_queue queue)

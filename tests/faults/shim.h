@@ -22,10 +22,11 @@ typedef struct shim_census {
     int64_t alive[SHIM_KINDS];
 } shim_census;
 
+/* Counts once every event callback has run. */
 shim_census shim_count(void);
 
 /* Lets `skip` calls through, and fails the next `count`: OpenCL's with `code`, and malloc with
- * NULL. Releases never fail. */
+ * NULL. Releases never fail, nor does clSetEventCallback, which defers one. */
 void shim_fail(int64_t skip, int64_t count, int code);
 /* Ends the failures, and names the function that failed first; NULL if none did. */
 const char *shim_recover(void);

@@ -273,3 +273,29 @@ Test(failures, in_opening_and_running_a_pool)
     test.run = in_a_pool;
     fail_each_call(&test);
 }
+
+Test(failures, a_queued_upload_arrives_though_every_wait_fails_in_closing)
+{
+    const ocla_array target = test_random(OCLA_F32, OCLA_SHAPE(4));
+    ocla_native_handles handles;
+    cl_mem memory = NULL;
+    ocla_context *adopted = NULL;
+    ocla_array wrapped = {0};
+    REQUIRE_OK(ocla_native_context(test_context(), &handles));
+    REQUIRE_OK(ocla_native_buffer(target, &memory));
+    const shim_census before = settled_census();
+    REQUIRE_OK(ocla_adopt_queue(handles.queue, NULL, &adopted));
+    REQUIRE_OK(ocla_wrap(adopted, memory, OCLA_F32, OCLA_SHAPE(4), NULL, 0, &wrapped));
+
+    cl_event gate = clCreateUserEvent(handles.context, NULL);
+    cr_assert_eq(clEnqueueBarrierWithWaitList(handles.queue, 1, &gate, NULL), CL_SUCCESS);
+    REQUIRE_OK(ocla_upload(adopted, OCLA_F32, OCLA_SHAPE(4), (float[]){1, 2, 3, 4}, &wrapped));
+    shim_fail(0, INT64_MAX, CL_OUT_OF_RESOURCES);
+    ocla_close(adopted);
+    shim_recover();
+    cr_assert_eq(clSetUserEventStatus(gate, CL_COMPLETE), CL_SUCCESS);
+    clReleaseEvent(gate);
+
+    cr_assert_eq(settled_census().alive[SHIM_HOST_BLOCKS], before.alive[SHIM_HOST_BLOCKS]);
+    REQUIRE_VALUES(target, OCLA_SHAPE(4), 1, 2, 3, 4);
+}

@@ -121,12 +121,29 @@ cl_int bus_read(ocla_context *context, cl_mem memory, size_t offset, size_t byte
     return code;
 }
 
+static void CL_CALLBACK free_copy(cl_event event, cl_int state, void *copy)
+{
+    (void)event;
+    (void)state;
+    free(copy);
+}
+
+/* If the wait fails, the write may still need its copy, so the driver says when to free that. A
+ * driver that refuses this too keeps the copy. */
+static void await_write(posted_write *write)
+{
+    if (clWaitForEvents(1, &write->event) == CL_SUCCESS)
+        return;
+    clSetEventCallback(write->event, CL_COMPLETE, free_copy, write->copy);
+    write->copy = NULL;
+}
+
 void bus_trim(ocla_context *context)
 {
     host_bus *bus = &context->bus;
     /* Even after clFinish: Mesa 22's does not wait for commands that were flushed before it. */
     while (bus->reaped < bus->posts) {
-        clWaitForEvents(1, &bus->posted[bus->reaped % POSTED_WRITES].event);
+        await_write(&bus->posted[bus->reaped % POSTED_WRITES]);
         reap_oldest(bus);
     }
     pinned_free(context, bus->chunks);
