@@ -129,4 +129,20 @@ INLINE real r_atan2(real y, real x) { return REAL_FUNCTION(atan2)(y, x); }
 INLINE bool r_is_zero(real x) { return r_equal(x, R(0)); }
 /* clang-format on */
 
+/* The type of a vector of built-in floating reals, and the literal count that fills a register. */
+#if IS_DOUBLE
+#define REAL_VECTOR(count) JOIN(double, count)
+#else
+#define REAL_VECTOR(count) JOIN(float, count)
+#endif
+#if VECTOR_BYTES / REAL_BYTES == 16
+#define REGISTER_REALS 16
+#elif VECTOR_BYTES / REAL_BYTES == 8
+#define REGISTER_REALS 8
+#elif VECTOR_BYTES / REAL_BYTES == 4
+#define REGISTER_REALS 4
+#else
+#define REGISTER_REALS 2
+#endif
+
 #endif

@@ -8,14 +8,8 @@
 #if defined LANES /* the launcher chose */
 #elif IS_COMPLEX || IS_INTEGER || !IS_BUILT_IN
 #define LANES 1
-#elif VECTOR_BYTES / REAL_BYTES == 16
-#define LANES 16
-#elif VECTOR_BYTES / REAL_BYTES == 8
-#define LANES 8
-#elif VECTOR_BYTES / REAL_BYTES == 4
-#define LANES 4
 #else
-#define LANES 2
+#define LANES REGISTER_REALS
 #endif
 
 #if LANES == 1
@@ -27,11 +21,7 @@ typedef scalar unaligned_vec;
 #define v_mul s_mul
 #define v_mad s_mad
 #else
-#if IS_DOUBLE
-typedef JOIN(double, LANES) vec;
-#else
-typedef JOIN(float, LANES) vec;
-#endif
+typedef REAL_VECTOR(LANES) vec;
 typedef vec unaligned_vec __attribute__((aligned(REAL_BYTES)));
 #define v_splat(x) ((vec)(x))
 #define v_add(x, y) ((x) + (y))

@@ -3,40 +3,31 @@
 
 #define PACK (VECTOR_BYTES / SCALAR_BYTES)
 
-/* The number of reals, and the swizzles that treat them as pairs. */
-#if VECTOR_BYTES / REAL_BYTES == 16
-#define PACK_REALS 16
+/* The swizzles that treat a register's reals as pairs. */
+#if REGISTER_REALS == 16
 #define EACH_PAIR(z) z, z, z, z, z, z, z, z
 #define FIRSTS s0022446688aaccee
 #define SECONDS s1133557799bbddff
 #define SWAPPED s1032547698badcfe
 #define EVEN_PAIRS s014589cd
 #define ODD_PAIRS s2367abef
-#elif VECTOR_BYTES / REAL_BYTES == 8
-#define PACK_REALS 8
+#elif REGISTER_REALS == 8
 #define EACH_PAIR(z) z, z, z, z
 #define FIRSTS s00224466
 #define SECONDS s11335577
 #define SWAPPED s10325476
 #define EVEN_PAIRS s0145
 #define ODD_PAIRS s2367
-#elif VECTOR_BYTES / REAL_BYTES == 4
-#define PACK_REALS 4
+#elif REGISTER_REALS == 4
 #define EACH_PAIR(z) z, z
 #define FIRSTS s0022
 #define SECONDS s1133
 #define SWAPPED s1032
 #define EVEN_PAIRS s01
 #define ODD_PAIRS s23
-#else
-#define PACK_REALS 2
 #endif
 
-#if IS_DOUBLE
-typedef JOIN(double, PACK_REALS) pack;
-#else
-typedef JOIN(float, PACK_REALS) pack;
-#endif
+typedef REAL_VECTOR(REGISTER_REALS) pack;
 typedef pack unaligned_pack __attribute__((aligned(REAL_BYTES)));
 
 #define PACK_AT(space, pointer) (*(space unaligned_pack *)(pointer))

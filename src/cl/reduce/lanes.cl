@@ -47,10 +47,8 @@ typedef bool mask;
 #endif
 
 #else
-#if IS_DOUBLE
-#define REALS JOIN(double, WIDTH)
-#elif !IS_INTEGER
-#define REALS JOIN(float, WIDTH)
+#if !IS_INTEGER
+#define REALS REAL_VECTOR(WIDTH)
 #elif DTYPE == I32 || DTYPE == I64
 #define REALS JOIN(WORD, WIDTH)
 #else
