@@ -89,8 +89,8 @@ typedef struct ocla_rehearsal {
  * allocate, compile and compute nothing, and the values that they hand to the host mean nothing.
  * The budget does not apply, so ocla_empty can stand for data of any size. Existing arrays keep
  * their values and cannot be freed; arrays made in the rehearsal are freed at its end. No
- * OpenCL buffer can be wrapped or exposed. Other
- * threads wait for the end, which the same thread must call. `report` may be NULL. */
+ * OpenCL buffer can be wrapped or exposed. Other threads wait for the end, which the same thread
+ * must call. `report` may be NULL. */
 OCLA_API ocla_status ocla_rehearsal_begin(ocla_context *context);
 OCLA_API ocla_status ocla_rehearsal_end(ocla_context *context, ocla_rehearsal *report);
 

@@ -149,8 +149,8 @@ static bool suits_one_launch(const device_traits *traits, const lstsq_sizes *siz
         return false;
     if (traits->cpu_kernels)
         return true;
-    if (traits_emulate(traits,
-                       sizes->dtype)) /* the launches saved are not worth so large a kernel */
+    /* In software f64, the launches saved are not worth so large a kernel. */
+    if (traits_emulate(traits, sizes->dtype))
         return false;
     /* The loop iterations of a work-item: residuals, substitutions and measures, and the fold. */
     const int64_t n = sizes->columns, team = team_size(&tile);

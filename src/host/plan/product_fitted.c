@@ -234,7 +234,7 @@ bool suits_fitted(const product *p, const device_traits *traits)
             if (p->groups[group].count > 1 ||
                 abs64(stride_of(p, group, operand)) > INT32_MAX / 16 / min64(p->size[group], 1024))
                 return false;
-    if (!!is_regular(p, lanes))
+    if (is_regular(p, lanes))
         return false;
     if (wide > LARGEST_MATRIX) /* it can be cut to fit */
         return true;
