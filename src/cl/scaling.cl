@@ -1,6 +1,9 @@
 /* Between the sizes of columns, their exponents, and the factors that scale them. Each array is
  * (systems, n); DTYPE is real. */
-#include "lstsq/power_of_two.cl"
+#include "common/scalar.cl"
+
+/* Both 2^e and 2^-e are normal numbers up to this exponent. */
+#define LARGEST_SCALING (REAL_MAX_EXPONENT - 1)
 
 typedef struct {
     long system, column;
@@ -15,9 +18,9 @@ KERNEL find_exponents(global const real *largest, long largest_offset, global in
                       long exponents_offset, pair_strides strides, long n, long count, int run)
 {
     for (long at = item_index() * run; at < min((item_index() + 1) * run, count); at++) {
-        const real size = r_max(largest[largest_offset + at], power_of_two(-LARGEST_SCALING));
+        const real size = r_max(largest[largest_offset + at], r_two_to(-LARGEST_SCALING));
         exponents[exponents_offset + position(strides, n, at)] =
-            r_exponent(r_min(size, power_of_two(LARGEST_SCALING)));
+            r_exponent(r_min(size, r_two_to(LARGEST_SCALING)));
     }
 }
 
@@ -30,6 +33,6 @@ KERNEL make_factors(global const int *up, long up_offset, pair_strides up_stride
     for (long at = item_index() * run; at < min((item_index() + 1) * run, count); at++) {
         const int exponent = (has_up ? up[up_offset + position(up_strides, n, at)] : 0) -
                              (has_down ? down[down_offset + position(down_strides, n, at)] : 0);
-        factors[factors_offset + at] = exponent < -LARGEST_SCALING ? R(0) : power_of_two(exponent);
+        factors[factors_offset + at] = exponent < -LARGEST_SCALING ? R(0) : r_two_to(exponent);
     }
 }

@@ -19,7 +19,7 @@ typedef struct {
 INLINE reflection reflect(real diagonal, real squares)
 {
     const real after = r_sqrt(r_mad(diagonal, diagonal, squares)), head = r_add(diagonal, after);
-    const bool negligible = r_less(squares, power_of_two(IS_DOUBLE ? -900 : -92));
+    const bool negligible = r_less(squares, r_two_to(IS_DOUBLE ? -900 : -92));
     const real over_both = negligible ? R(0) : r_div(R(1), r_mul(after, head));
     reflection h;
     h.over_diagonal = r_mul(over_both, head);

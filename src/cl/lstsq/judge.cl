@@ -7,7 +7,7 @@
 
 #include "lstsq/rows.cl"
 
-#define EPSILON power_of_two(1 - REAL_DIGITS)
+#define EPSILON r_two_to(1 - REAL_DIGITS)
 
 /* One right-hand side's view of the vectors that shared/lstsq.h lists. */
 typedef struct {
@@ -46,7 +46,7 @@ INLINE scalar probe_entry(int i)
 INLINE scalar weigh_probe(const vectors *v, int j)
 {
     const real norm = s_real(v->norms[j]);
-    return s_scale(s_scale(v->probe_estimate[j], r_mul(norm, power_of_two(-REAL_DIGITS * 3 / 2))),
+    return s_scale(s_scale(v->probe_estimate[j], r_mul(norm, r_two_to(-REAL_DIGITS * 3 / 2))),
                    norm);
 }
 
@@ -145,8 +145,8 @@ typedef enum { MOVE_STAY, MOVE_STEP, MOVE_UNDO } move;
 /* Whether the arithmetic on a column of this norm was safe without scaling. */
 INLINE bool in_range(real norm)
 {
-    return r_less(power_of_two(IS_DOUBLE ? -250 : -14), norm) &&
-           r_less(norm, power_of_two(IS_DOUBLE ? 250 : 30));
+    return r_less(r_two_to(IS_DOUBLE ? -250 : -14), norm) &&
+           r_less(norm, r_two_to(IS_DOUBLE ? 250 : 30));
 }
 
 /* The first pass's verdict. `known` is a pseudo-inverse's condition number. */
@@ -233,7 +233,7 @@ INLINE void write_facts(const verdict *v, int nullity, int exponent, global real
     facts[FACT_STATE] = r_from_float((float)v->state);
     facts[FACT_NULLITY] = r_from_long(nullity);
     facts[FACT_CONDITION] = v->condition;
-    facts[FACT_RESIDUAL] = r_mul(v->residual, power_of_two(exponent));
+    facts[FACT_RESIDUAL] = r_mul(v->residual, r_two_to(exponent));
     facts[FACT_STEPS] = r_from_float((float)v->steps);
     facts[FACT_UNREFINED] = v->unrefined ? R(1) : R(0);
 }

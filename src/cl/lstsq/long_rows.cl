@@ -41,7 +41,7 @@ KERNEL share_products(ROWS_PARAMETERS, global const scalar *work, long work_offs
     for (int i = 0; i < LONG_ROWS; i++)
         sums[i] = twofold_zero();
     for (long j = slice * GROUP_SIZE + local_index(); j < n; j += (long)slices * GROUP_SIZE) {
-        const real factor = r_neg(power_of_two(-a_exponent(&rows, (int)j)));
+        const real factor = r_neg(r_two_to(-a_exponent(&rows, (int)j)));
         const scalar y = work[j];
         UNROLL
         for (int i = 0; i < LONG_ROWS; i++) {
@@ -75,7 +75,7 @@ KERNEL join_products(ROWS_PARAMETERS, global const scalar *shares, long shares_o
         total = twofold_add(total, twofold_of(shares[2 * slice], shares[2 * slice + 1]));
     GROUP_REDUCE(total, twofold_add, scratch);
     const scalar given = s_scale(b_entry(&rows, min(first + p.piece, layout.rows - 1), p.side),
-                                 power_of_two(-b_exponent(&rows, p.side)));
+                                 r_two_to(-b_exponent(&rows, p.side)));
     if (local_index() == 0)
         add_to_sums(twofold_normal(twofold_add(total, twofold_of(given, S(0)))), true, 1,
                     r + r_offset + (p.task * height + p.piece) * 2);
@@ -93,7 +93,7 @@ KERNEL column_gradients(ROWS_PARAMETERS, global const scalar *r, long r_offset, 
         return;
     const system_rows rows = ROWS_OF(p.system);
     const int column = (int)min(j, n - 1);
-    const real factor = power_of_two(-a_exponent(&rows, column));
+    const real factor = r_two_to(-a_exponent(&rows, column));
     r += r_offset + p.task * height * 2;
     twofold sum = twofold_zero();
     for (long row = 0; row < min(layout.rows - first, (long)height); row++) {

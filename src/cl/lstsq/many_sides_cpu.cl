@@ -87,7 +87,7 @@ INLINE void load_sides(const system_rows *s, side_range sides, long first, int h
 {
     for (int i = 0; i < sides.padded; i++) {
         const long side = sides.first + min(i, sides.count - 1);
-        const real factor = power_of_two(-b_exponent(s, side));
+        const real factor = r_two_to(-b_exponent(s, side));
         for (int p = 0; p < RUN / PACK; p++)
             high[i].packs[p] = low[i].packs[p] = p_splat(S(0));
         for (int row = 0; row < height; row++)
@@ -115,7 +115,7 @@ INLINE void subtract_columns(const system_rows *s, side_range sides, long first,
             a_square(s, first + p * PACK, column + k, true, lines);
             UNROLL
             for (int i = 0; i < PACK; i++) {
-                const real factor = power_of_two(-a_exponent(s, min(column + k + i, n - 1)));
+                const real factor = r_two_to(-a_exponent(s, min(column + k + i, n - 1)));
                 put_term(strip, k + i, p_scale(lines[i], r_neg(factor)));
             }
         }

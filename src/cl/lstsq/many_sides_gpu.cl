@@ -57,12 +57,12 @@ INLINE void residual_rows(const system_rows *s, place p, long first, int row,
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
         rows[i] = min(first + row + i, s->layout.rows - 1);
-        sums[i] = twofold_of(s_scale(b_entry(s, rows[i], side), power_of_two(-b_exponent(s, side))),
+        sums[i] = twofold_of(s_scale(b_entry(s, rows[i], side), r_two_to(-b_exponent(s, side))),
                              S(0));
     }
     for (int j = 0; j < (int)s->layout.columns; j++) {
         const scalar y = minus_y[(long)j * BUNDLE];
-        const real factor = power_of_two(-a_exponent(s, j));
+        const real factor = r_two_to(-a_exponent(s, j));
         UNROLL
         for (int i = 0; i < DEPTH; i++)
             sums[i] = twofold_mad(scaled_entry(s, rows[i], j, factor), y, sums[i]);
@@ -96,7 +96,7 @@ INLINE void gradient_columns(const system_rows *s, long first, int count, int co
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
         columns[i] = min(column + i, (int)s->layout.columns - 1);
-        factors[i] = power_of_two(-a_exponent(s, columns[i]));
+        factors[i] = r_two_to(-a_exponent(s, columns[i]));
         sums[i] = twofold_zero();
     }
     for (long row = 0; row < count; row++) {

@@ -29,7 +29,7 @@ INLINE void share_residual(const system_rows *s, long side, long first, int shar
 {
     const int n = (int)s->layout.columns, share = me & (sharers - 1), stride = TEAM / sharers;
     const long last = s->layout.rows - 1;
-    const real b_factor = power_of_two(-b_exponent(s, side));
+    const real b_factor = r_two_to(-b_exponent(s, side));
     long rows[RESIDUAL_ROUNDS];
     twofold sums[RESIDUAL_ROUNDS];
     UNROLL
@@ -50,7 +50,7 @@ INLINE void share_residual(const system_rows *s, long side, long first, int shar
             for (int i = 0; i < PACK; i++)
                 if (j + i < n)
                     sums[round] =
-                        twofold_mad(p_scale(columns[i], power_of_two(-a_exponent(s, j + i))),
+                        twofold_mad(p_scale(columns[i], r_two_to(-a_exponent(s, j + i))),
                                     p_splat(s_neg(y[j + i])), sums[round]);
         }
     }
@@ -87,7 +87,7 @@ INLINE pack column_factors(const system_rows *s, int j)
     UNROLL
     for (int i = 0; i < PACK; i++)
         factors.lane[i] =
-            s_from_real(power_of_two(-a_exponent(s, min(j + i, (int)s->layout.columns - 1))));
+            s_from_real(r_two_to(-a_exponent(s, min(j + i, (int)s->layout.columns - 1))));
     return factors.whole;
 }
 

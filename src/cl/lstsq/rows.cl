@@ -4,8 +4,7 @@
 
 #include "common/prefetch.cl"
 #include "common/storage.cl"
-#include "lstsq/pack.cl"
-#include "lstsq/power_of_two.cl"
+#include "common/pack.cl"
 #include "shared/lstsq.h"
 
 #define ROWS_PARAMETERS                                                                        \
@@ -53,7 +52,7 @@ INLINE int b_exponent(const system_rows *s, long side)
 INLINE real column_factor(const system_rows *s, int column)
 {
     const int n = (int)s->layout.columns;
-    return power_of_two(-(column < n ? a_exponent(s, column) : b_exponent(s, column - n)));
+    return r_two_to(-(column < n ? a_exponent(s, column) : b_exponent(s, column - n)));
 }
 
 /* These give entries as they are stored, before scaling. */

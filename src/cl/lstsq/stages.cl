@@ -226,7 +226,7 @@ KERNEL standard_errors(ROWS_PARAMETERS, global const real *norms, long norms_off
         const int j = (int)(at / sides % n);
         const system_rows rows = ROWS_OF(system);
         global const real *mine = facts + facts_offset + (system * sides + side) * FACT_COUNT;
-        const real residual = r_mul(mine[FACT_RESIDUAL], power_of_two(-b_exponent(&rows, side)));
+        const real residual = r_mul(mine[FACT_RESIDUAL], r_two_to(-b_exponent(&rows, side)));
         const real error = r_mul(r_mul(residual, per_freedom), norms[norms_offset + at / sides]);
         out[out_offset + at] = r_is_zero(mine[FACT_NULLITY])
                                    ? s_real(unscale(&rows, side, j, s_from_real(error)))

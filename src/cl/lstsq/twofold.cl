@@ -3,7 +3,7 @@
 #ifndef LSTSQ_TWOFOLD_CL
 #define LSTSQ_TWOFOLD_CL
 
-#include "lstsq/pack.cl"
+#include "common/pack.cl"
 
 typedef struct {
     pack high, low;

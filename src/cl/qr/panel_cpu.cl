@@ -1,6 +1,6 @@
 /* A panel of at most WIDTH columns, on a CPU. One work-item takes a leaf of up to DEPTH rows, each
  * a few vectors long. */
-#include "lstsq/pack.cl"
+#include "common/pack.cl"
 #include "qr/leaf.cl"
 
 #define VECTORS (WIDTH / PACK)

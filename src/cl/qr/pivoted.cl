@@ -112,7 +112,7 @@ KERNEL weigh_columns(global const int *exponents, long exponents_offset, long ba
     for (long c = local_index(); c < count; c += GROUP_SIZE) {
         const int e = r_is_zero(norms[c]) ? 0 : exponents[c * stride] - least;
         facts[COLUMN_WEIGHT * count + c] =
-            r_is_zero(norms[c]) ? R(0) : power_of_two((too_wide ? places[e] : e) - scratch[0] / 2);
+            r_is_zero(norms[c]) ? R(0) : r_two_to((too_wide ? places[e] : e) - scratch[0] / 2);
         order[order_offset + system * count + c] = c;
     }
 }

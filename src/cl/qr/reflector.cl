@@ -3,7 +3,7 @@
 #ifndef QR_REFLECTOR_CL
 #define QR_REFLECTOR_CL
 
-#include "lstsq/power_of_two.cl"
+#include "common/scalar.cl"
 
 typedef struct {
     scalar tau, scale;
@@ -14,7 +14,7 @@ typedef struct {
  * then it is far below the rounding errors already made, and is dropped. */
 INLINE bool is_negligible(real squared_norm)
 {
-    return r_less(squared_norm, power_of_two(REAL_DIGITS + 12 - REAL_MAX_EXPONENT));
+    return r_less(squared_norm, r_two_to(REAL_DIGITS + 12 - REAL_MAX_EXPONENT));
 }
 
 INLINE reflector reflector_for(scalar alpha, real tail_squared)

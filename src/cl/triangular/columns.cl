@@ -3,7 +3,7 @@
 #include "triangular/system.cl"
 
 #if CPU_KERNELS
-#include "lstsq/pack.cl"
+#include "common/pack.cl"
 #define VECTORS (STRIP / PACK)
 
 typedef union {

@@ -1,7 +1,7 @@
 /* Substitution for few right-hand sides on a CPU, in triangles of at most ROWS rows. A work-item
  * solves for one column of b, reading the triangle in the order in which it is stored. The batch
  * includes the columns of b. */
-#include "lstsq/pack.cl"
+#include "common/pack.cl"
 #include "triangular/system.cl"
 
 /* The sum of line[j stride] x[j] for j in [from, to). */

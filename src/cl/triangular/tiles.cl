@@ -1,7 +1,6 @@
 /* Substitution on a GPU, one launch for each TILE unknowns. A group has TILE equations and up to
  * SIDES columns of b. It takes the unknowns just before `first` out of its equations, and if those
  * start at `first`, it then solves them. */
-#include "lstsq/power_of_two.cl"
 #include "triangular/system.cl"
 
 #define SIDES (GROUP_SIZE < MOST_SIDES ? GROUP_SIZE : MOST_SIDES)
@@ -40,7 +39,7 @@ INLINE void share_tile(local tile_memory *memory, const scalar *values, bool by_
 INLINE scalar reciprocal_of(scalar d)
 {
     const scalar reciprocal = s_div(S(1), d);
-    return r_less(s_largest_part(d), power_of_two(REAL_MAX_EXPONENT - 4)) ? reciprocal : S(NAN);
+    return r_less(s_largest_part(d), r_two_to(REAL_MAX_EXPONENT - 4)) ? reciprocal : S(NAN);
 }
 
 /* x / d, unless the result is not finite. One correction makes the product with the reciprocal as

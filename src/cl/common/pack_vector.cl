@@ -1,4 +1,4 @@
-/* The operations of lstsq/pack.cl on a vector register. */
+/* The operations of common/pack.cl on a vector register. */
 #include "common/deal.cl"
 
 #define PACK (VECTOR_BYTES / SCALAR_BYTES)

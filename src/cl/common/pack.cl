@@ -1,12 +1,12 @@
 /* A pack is what one work-item computes on at once: a vector in the CPU style, else one scalar. A
  * vector of complex numbers holds them as memory does, with their parts in turn. */
-#ifndef LSTSQ_PACK_CL
-#define LSTSQ_PACK_CL
+#ifndef COMMON_PACK_CL
+#define COMMON_PACK_CL
 
 #include "common/scalar.cl"
 
 #if CPU_KERNELS && IS_BUILT_IN && VECTOR_BYTES > SCALAR_BYTES
-#include "lstsq/pack_vector.cl"
+#include "common/pack_vector.cl"
 #else
 #define PACK 1
 typedef scalar pack;
