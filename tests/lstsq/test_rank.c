@@ -3,6 +3,7 @@
 #include "lstsq/reference.h"
 
 #include <math.h>
+#include <string.h>
 
 static void check_case(ocla_array a, ocla_array b, const wide *expected, int64_t rank,
                        double squared_residual)
@@ -130,6 +131,36 @@ Test(rank, the_default_tolerance_suits_combinations_of_a_thousand_columns)
     ocla_lstsq_report report;
     REQUIRE_OK(ocla_lstsq(a, test_random(OCLA_F32, OCLA_SHAPE(M)), NULL, &x, &report));
     cr_assert_eq(report.rank, RANK);
+}
+
+/* The last column is the sum of the others, but for a little more or less than the tolerance. The
+ * smallest singular value is in doubt either way. */
+Test(rank, a_column_just_clear_of_the_tolerance_needs_no_pivoting)
+{
+    if (test_is_small())
+        cr_skip_test("too large for a simulator");
+    enum { M = 170, N = 150 };
+    const double tolerance = 1e-9, raised = tolerance * sqrt(N) / 8;
+    for (int clear = 0; clear < 2; clear++) {
+        const host_system s = make_system(OCLA_F64, M, N, 1, N, 1, 0);
+        const double distance = (clear ? 1.1 : 0.9) * raised;
+        for (int64_t i = 0; i < M; i++) {
+            wide *row = s.a + i * N, sum = 0;
+            for (int64_t j = 0; j < N - 1; j++)
+                sum += row[j];
+            row[N - 1] = (double)creall(1e3L * (sum / sqrtl(N - 1) + distance * row[N - 1]));
+        }
+        const ocla_lstsq_options options = {.has_tolerance = true, .tolerance = tolerance};
+        ocla_array x = {0};
+        ocla_lstsq_report report;
+        REQUIRE_OK(ocla_lstsq(upload_a(&s), upload_b(&s), &options, &x, &report));
+        cr_assert_eq(strcmp(latest_route(), "minimum norm") != 0, clear, "%s", latest_route());
+        if (clear) {
+            cr_assert_eq(report.rank, N);
+            cr_assert_gt(report.condition, 0.5 / tolerance);
+            cr_assert_lt(relative_error(test_values(x), precise_solution(&s), N), 1e-7);
+        }
+    }
 }
 
 Test(rank, each_system_of_a_batch_is_judged_alone)

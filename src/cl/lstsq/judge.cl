@@ -171,7 +171,8 @@ INLINE verdict judge_system(measures m, real squares, bool scaled, judge_setting
 
 /* Decides what to do with the step just computed, and whether another pass is worth its cost.
  *
- * With k = |inverse(R)|, a step leaves an error of about k^2 eps |R step|. That matters if it shows
+ * With k = |inverse(R)|, a step leaves an error of about k^2 eps |R step|, or with an R
+ * from A' A, k times that and times the rounding of its long sums. That matters if it shows
  * in the smallest entry of y. Another step can lessen it only while |R step| is well above the
  * noise that rounding y makes. Where k eps is not small, convergence is not certain, and a second
  * pass checks the first. So it does after a pseudo-inverse's step that is larger than k eps
@@ -197,7 +198,8 @@ INLINE move judge_step(verdict *v, measures m, real squares, int pass, judge_set
         v->steps--;
         return MOVE_UNDO;
     }
-    const real error = r_mul(r_mul(r_mul(R(8), rate), v->inverse_norm), energy);
+    const real loss = settings.from_gram ? r_mul(R(512), v->inverse_norm) : R(8);
+    const real error = r_mul(r_mul(r_mul(loss, rate), v->inverse_norm), energy);
     const bool matters = r_less(r_mul(EPSILON, r_sqrt(m.smallest)), error) &&
                          r_less(r_mul(R(16), noise), energy) &&
                          r_less_equal(r_mul(R(2), change), v->last_change);

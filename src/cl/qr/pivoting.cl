@@ -95,7 +95,7 @@ INLINE void reflect(global const scalar *v, scalar tau, global scalar *x, long j
  * at most 4 epsilons times the root of their number. */
 INLINE bool is_spent(const pivoting *p, long steps, real squared, real norm)
 {
-    const real each = r_min(r_mul(p->tolerance, R(0.125f)), r_two_to(3 - REAL_DIGITS));
+    const real each = r_min(r_mul(p->tolerance, R(PIVOT_GROWTH)), r_two_to(3 - REAL_DIGITS));
     const real tolerance = r_max(p->tolerance, r_mul(each, r_sqrt(r_from_long(steps))));
     return is_negligible(squared) || r_less_equal(r_sqrt(squared), r_mul(tolerance, norm));
 }
@@ -136,8 +136,7 @@ INLINE void advance_column(const pivoting *p, long c, long first, long end, loca
                                                         : r_mul(left, weight);
     /* If it depends only on columns in far larger units, its unknown is 0 to working precision. */
     if (spent && rule == PIVOT_WEIGHTED && end > 0 &&
-        r_less(r_mul(norm, weight),
-               r_mul(FACT(p, COLUMN_MERIT, end - 1), r_two_to(-REAL_DIGITS))))
+        r_less(r_mul(norm, weight), r_mul(FACT(p, COLUMN_MERIT, end - 1), r_two_to(-REAL_DIGITS))))
         FACT(p, COLUMN_WEIGHT, c) = R(0);
 }
 

@@ -69,6 +69,7 @@ typedef struct judge_settings {
     int32_t refine;
     int32_t pseudo_inverse; /* it stands in for R's, and has judged the rank already */
     int32_t power_method;   /* the left and right vectors are computed; else |R| counts as 1 */
+    int32_t from_gram;      /* R comes from A' A, and is less accurate */
 } judge_settings;
 
 #endif

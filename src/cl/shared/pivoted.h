@@ -8,6 +8,9 @@
 #define PIVOT_RELATIVE 1 /* the one with most left, as a fraction of its own norm */
 #define PIVOT_WEIGHTED 2 /* the one with most left, times its weight */
 
+/* After p steps the tolerance is at most this times sqrt(p) times the caller's, if that is more. */
+#define PIVOT_GROWTH 0.125f
+
 /* The most steps in a round: see qr/pivoted_rounds.cl. */
 #define PIVOT_WINDOW 32
 

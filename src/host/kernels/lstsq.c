@@ -86,6 +86,17 @@ ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const 
                                      REAL(job->limit, rows)));
 }
 
+ocla_status launch_cholesky(call_scope *call, const ocla_array *square)
+{
+    const kernel_spec spec = {
+        "lstsq/cholesky.cl", "cholesky", traits_group_size(call->traits),
+        .defines = {{"DTYPE", square->dtype},
+                    {"LEAF", plan_cholesky_leaf(call->traits, square->dtype)}}};
+    return launch(
+        call, &spec, 1,
+        ARGUMENTS(WRITES(square), INT64(square->strides[0]), INT32((int32_t)square->shape[0])));
+}
+
 static ocla_status prepare_from(call_scope *call, const char *file, const char *name,
                                 const scaled_rows *rows, device_kernel *kernel)
 {

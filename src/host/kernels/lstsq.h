@@ -31,6 +31,8 @@ typedef struct judge_job {
 ocla_status launch_fold(call_scope *call, const scaled_rows *rows, const fold_tile *tile,
                         int64_t span, int64_t steps, const ocla_array *out);
 ocla_status launch_small_solve(call_scope *call, const scaled_rows *rows, const judge_job *job);
+/* Factors a square with dense rows, of at most plan_cholesky_leaf of them, in place. */
+ocla_status launch_cholesky(call_scope *call, const ocla_array *square);
 
 /* The temporaries of a solve in stages: see lstsq/stages.cl. */
 typedef struct stage_arrays {

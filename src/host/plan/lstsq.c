@@ -18,6 +18,9 @@ enum {
     WIDE_VECTORS = 12,
     /* A row of more entries than this is too long for one group of a GPU. */
     LONG_ROW = 4096,
+    /* The columns for each side, and the entries, from which A' A saves much time. */
+    GRAM_COLUMNS = 24,
+    GRAM_ENTRIES = 1 << 15,
     /* From this many sides on, residuals are matrix products. */
     MANY_SIDES_CPU = 4,
     MANY_SIDES_GPU = 32,
@@ -78,9 +81,9 @@ static int64_t gpu_depth(const device_traits *traits, const lstsq_sizes *sizes, 
 
 static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes, bool whole_solve)
 {
-    static const int widths[] = {5, 10, 20, 40, 48, 68, 80, 100, 136};
+    static const int widths[] = {5, 8, 10, 20, 40, 48, 68, 80, 100, 136};
     /* Software f64 is slow to compile, so its narrow problems share a kernel. */
-    int choice = traits_emulate(traits, sizes->dtype) ? 2 : 0;
+    int choice = traits_emulate(traits, sizes->dtype) ? 3 : 0;
     while (choice + 1 < COUNT_OF(widths) && widths[choice] < width_of(sizes))
         choice++;
     const int64_t group = traits_group_size(traits);
@@ -203,6 +206,31 @@ lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, boo
     if (sizes->rows > plan_block_rows(sizes, copy_limit))
         return (lstsq_plan){LSTSQ_BLOCKS, 1, "QR by blocks of rows", "a whole copy is too large"};
     return (lstsq_plan){LSTSQ_HOUSEHOLDER, systems, "blocked QR", "R does not fit in local memory"};
+}
+
+bool plan_tries_gram(const device_traits *traits, const lstsq_sizes *sizes)
+{
+    /* Few real problems are conditioned well enough for single precision, and few nearly square
+     * ones for double. Many sides would make a further step of refinement cost more than QR. */
+    return dtype_is_double(sizes->dtype) && !traits->soft_f64 && sizes->systems == 1 &&
+           sizes->rows >= 2 * sizes->columns && sizes->columns >= GRAM_COLUMNS * sizes->sides &&
+           sizes->rows * sizes->columns >= GRAM_ENTRIES;
+}
+
+int64_t plan_gram_rows(const lstsq_sizes *sizes)
+{
+    /* A complex product, or one with many columns, may take copies of twice its input's size. */
+    const int64_t blocks = dtype_is_complex(sizes->dtype) ? 32 : sizes->columns >= 256 ? 2 : 1;
+    return max64(divide_up(sizes->rows, blocks),
+                 LSTSQ_CHUNK_BYTES / 2 / (sizes->columns * dtype_bytes(sizes->dtype)));
+}
+
+int plan_cholesky_leaf(const device_traits *traits, ocla_dtype dtype)
+{
+    int leaf = 48;
+    while (leaf * (leaf + 1) / 2 * dtype_bytes(dtype) > traits->local_memory)
+        leaf -= 8;
+    return leaf;
 }
 
 int64_t plan_refined_sides(const lstsq_sizes *sizes)

@@ -44,6 +44,13 @@ typedef struct lstsq_plan {
 /* LSTSQ_SMALL leaves no R behind, so `keep_r` rules it out. */
 lstsq_plan plan_lstsq(const device_traits *traits, const lstsq_sizes *sizes, bool keep_r);
 
+/* Whether a refined solve should try solve/gram.h before a route that factors A itself. */
+bool plan_tries_gram(const device_traits *traits, const lstsq_sizes *sizes);
+/* The rows whose products it takes at once. */
+int64_t plan_gram_rows(const lstsq_sizes *sizes);
+/* The largest matrix that one group factors: a multiple of 8. */
+int plan_cholesky_leaf(const device_traits *traits, ocla_dtype dtype);
+
 /* The sides to refine at once. A batch is divided by systems instead, so it takes them all. */
 int64_t plan_refined_sides(const lstsq_sizes *sizes);
 

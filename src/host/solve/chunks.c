@@ -5,10 +5,20 @@
 #include "solve/cascade.h"
 #include "solve/few_rows.h"
 #include "solve/finite.h"
+#include "solve/gram.h"
+#include "solve/pivoting.h"
 #include "solve/scaling.h"
 #include "solve/triangulate.h"
 
 #include <oclinalg/views.h>
+
+#include <math.h>
+
+/* The condition number up to which an R from A' A is trusted. Each step of refinement then gains at
+ * least five digits. */
+enum { GRAM_CONDITION = 1 << 13 };
+/* With fewer columns, pivoting takes hardly longer than proving that it is not needed. */
+enum { PROVEN_COLUMNS = 128 };
 
 static ocla_status check_block(call_scope *call, const ocla_array *a, const ocla_array *b,
                                bool vector, ocla_dtype working, int64_t first_row)
@@ -69,6 +79,22 @@ static ocla_status accept(call_scope *call, lstsq_run *run, const factored_syste
     return refine_standard_errors(call, systems, run->results.rows - run->results.columns, chunk);
 }
 
+/* The rank check judges the smallest singular value, which with many columns is far below the
+ * distance of any one from the others. If those distances clear it, this solves again. */
+static ocla_status reconsider(call_scope *call, const factored_systems *systems, lstsq_chunk *chunk)
+{
+    const double tolerance = chunk->job.tolerance;
+    bool independent = false;
+    if (systems->r.shape[2] >= PROVEN_COLUMNS)
+        TRY(pivoting_would_keep_all(call, &systems->r, tolerance, &independent));
+    if (!independent)
+        return OCLA_OK;
+    chunk->job.tolerance = 0;
+    TRY(refine_solve(call, systems, chunk));
+    chunk->job.tolerance = tolerance;
+    return OCLA_OK;
+}
+
 ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_systems systems,
                                  int64_t first)
 {
@@ -77,6 +103,8 @@ ocla_status chunk_solve_factored(call_scope *call, lstsq_run *run, factored_syst
     bool doubtful = systems.pseudo_inverse || run->results.rows < run->results.columns;
     if (!doubtful) {
         TRY(refine_solve(call, &systems, &chunk));
+        if (chunk_state(&chunk) == STATE_DOUBTFUL)
+            TRY(reconsider(call, &systems, &chunk));
         doubtful = chunk_state(&chunk) == STATE_DOUBTFUL;
     }
     minimum_norm pseudo_inverse;
@@ -137,6 +165,35 @@ static ocla_status solve_folded(call_scope *call, lstsq_run *run, const scaled_r
         return accept(call, run, &systems, &chunk);
     call_release(call, mark);
     return solve_scaled(call, run, LSTSQ_FOLD, rows, first);
+}
+
+/* A rehearsal goes on to the route that would take over, which needs more memory. */
+static ocla_status try_gram(call_scope *call, lstsq_run *run, const scaled_rows *rows,
+                            int64_t first, bool *solved)
+{
+    const lstsq_sizes sizes = rows_sizes(rows);
+    if (!run->results.job.settings.refine || run->results.options.standard_errors ||
+        rows->a.dtype != sizes.dtype || rows->b.dtype != sizes.dtype ||
+        !plan_tries_gram(call->traits, &sizes))
+        return OCLA_OK;
+    const uint32_t mark = call_mark(call);
+    factored_systems systems = {.rows = *rows};
+    lstsq_chunk chunk;
+    ocla_array factor;
+    TRY(results_chunk(call, &run->results, first, 1, &chunk));
+    chunk.job.settings.from_gram = true;
+    chunk.job.tolerance = fmax(chunk.job.tolerance, 0.5 / GRAM_CONDITION);
+    TRY(gram_factor(call, rows, &factor));
+    take_factor(&systems, &factor, sizes.columns);
+    TRY(refine_solve(call, &systems, &chunk));
+    *solved = chunk_state(&chunk) == STATE_SOLVED && !call_is_rehearsal(call);
+    call_note_route(call, "Cholesky QR", "the system is tall, and may be well conditioned");
+    if (*solved) {
+        run->route = NULL;
+        return results_accept(call, &run->results, &chunk);
+    }
+    call_release(call, mark);
+    return OCLA_OK;
 }
 
 static ocla_status try_small(call_scope *call, const scaled_rows *rows, lstsq_chunk *chunk)
@@ -279,6 +336,11 @@ static ocla_status solve_by_slices(call_scope *call, lstsq_run *run, const scale
 ocla_status chunk_solve(call_scope *call, lstsq_run *run, lstsq_route route, scaled_rows rows,
                         int64_t first)
 {
+    bool solved = false;
+    if (route != LSTSQ_SMALL)
+        TRY(try_gram(call, run, &rows, first, &solved));
+    if (solved)
+        return OCLA_OK;
     switch (route) {
     case LSTSQ_SMALL: return solve_small(call, run, &rows, first);
     case LSTSQ_FOLD: return solve_folded(call, run, &rows, first);

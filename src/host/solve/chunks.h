@@ -1,6 +1,7 @@
 /* Solving one chunk of systems: trying the fastest way first, and falling back on what it reports.
  *
- *     unscaled  --out of range-->  scaled  --doubtful-->  check for NaN, then the pseudo-inverse
+ *     A' A  --ill conditioned-->  QR, unscaled  --out of range-->  QR, scaled
+ *           --doubtful-->  check for NaN, then the pseudo-inverse
  */
 #ifndef SOLVE_CHUNKS_H
 #define SOLVE_CHUNKS_H

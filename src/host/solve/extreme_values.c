@@ -73,6 +73,22 @@ ocla_status multiply_by_inverse_norm(call_scope *call, const triangle *t, const 
     return iterate(call, *t, true, total);
 }
 
+ocla_status inverse_row_norms(call_scope *call, const ocla_array *r, ocla_array *norms)
+{
+    call->phase = OCLA_PHASE_TRIANGULAR;
+    TRY(call_temporary(call, dtype_real(r->dtype), OCLA_SHAPE(r->shape[0], r->shape[1]), norms));
+    const uint32_t mark = call_mark(call);
+    ocla_array inverse;
+    TRY(call_temporary(call, r->dtype, ocla_shape_of(*r), &inverse));
+    const ocla_array diagonal = ocla_diagonal(inverse, 0, 1, 2);
+    TRY(map_fill(call, OCLA_REAL(0), &inverse));
+    TRY(map_fill(call, OCLA_REAL(1), &diagonal));
+    TRY(triangular_solve(call, &(triangle){.matrix = *r}, &inverse));
+    TRY(reduce_norm(call, &inverse, 2, 1 << 2, norms));
+    call_release(call, mark);
+    return OCLA_OK;
+}
+
 ocla_status read_largest(call_scope *call, const ocla_array *values, double *largest)
 {
     const uint32_t mark = call_mark(call);

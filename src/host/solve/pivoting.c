@@ -3,6 +3,9 @@
 #include "base/arithmetic.h"
 #include "engines/map.h"
 #include "engines/reduce.h"
+#include "solve/extreme_values.h"
+
+#include <math.h>
 
 static ocla_status factor_by_steps(call_scope *call, const pivoting_job *job)
 {
@@ -43,4 +46,22 @@ ocla_status pivoting_factor(call_scope *call, pivoting_job *job)
     if (job->rule != PIVOT_NONE)
         TRY(launch_advance_columns(call, job, -1));
     return call->traits->cpu_kernels ? factor_by_rounds(call, job) : factor_by_steps(call, job);
+}
+
+ocla_status pivoting_would_keep_all(call_scope *call, const ocla_array *r, double tolerance,
+                                    bool *independent)
+{
+    const uint32_t mark = call_mark(call);
+    ocla_array nearness, norms, upper;
+    TRY(inverse_row_norms(call, r, &nearness));
+    TRY(call_temporary(call, nearness.dtype, ocla_shape_of(nearness), &norms));
+    TRY(call_temporary(call, r->dtype, ocla_shape_of(*r), &upper));
+    TRY(triangular_copy(call, &(triangle){.matrix = *r}, &upper));
+    TRY(reduce_norm(call, &upper, 2, 1 << 1, &norms));
+    TRY(map_apply(call, MAP_MULTIPLY, &nearness, &norms, &nearness));
+    double nearest = 0;
+    TRY(read_largest(call, &nearness, &nearest));
+    *independent = nearest * tolerance * fmax(PIVOT_GROWTH * sqrt((double)r->shape[2]), 1) < 1;
+    call_release(call, mark);
+    return OCLA_OK;
 }

@@ -3,9 +3,9 @@
 #include "base/arithmetic.h"
 #include "base/dtype.h"
 #include "engines/map.h"
-#include "engines/reduce.h"
 #include "engines/triangular.h"
 #include "layout/blocks.h"
+#include "solve/extreme_values.h"
 
 #include <oclinalg/views.h>
 
@@ -139,17 +139,9 @@ ocla_status refine_standard_errors(call_scope *call, const factored_systems *sys
 {
     if (!chunk->standard_errors.context)
         return OCLA_OK;
-    const ocla_array *r = &systems->r;
     const uint32_t mark = call_mark(call);
-    ocla_array inverse, norms;
-    call->phase = OCLA_PHASE_TRIANGULAR;
-    TRY(call_temporary(call, r->dtype, ocla_shape_of(*r), &inverse));
-    TRY(call_temporary(call, dtype_real(r->dtype), OCLA_SHAPE(r->shape[0], r->shape[1]), &norms));
-    const ocla_array diagonal = ocla_diagonal(inverse, 0, 1, 2);
-    TRY(map_fill(call, OCLA_REAL(0), &inverse));
-    TRY(map_fill(call, OCLA_REAL(1), &diagonal));
-    TRY(triangular_solve(call, &(triangle){.matrix = *r}, &inverse));
-    TRY(reduce_norm(call, &inverse, 2, 1 << 2, &norms));
+    ocla_array norms;
+    TRY(inverse_row_norms(call, &systems->r, &norms));
     TRY(launch_standard_errors(call, &systems->rows, &norms, &chunk->job.facts, freedom,
                                &chunk->standard_errors));
     call_release(call, mark);
