@@ -46,6 +46,11 @@ INLINE void store_result(const reduce_pass *pass, const constants *given, operan
 #endif
 }
 
+#if !STAGED
+#define SCRATCH_SIZE GROUP_SIZE
+typedef state scratch_entry;
+#endif
+
 #if CPU_KERNELS
 #include "reduce/cpu.cl"
 #else
@@ -55,7 +60,7 @@ INLINE void store_result(const reduce_pass *pass, const constants *given, operan
 KERNEL reduce(global void *out, long out_offset, global void *a, long a_offset, global void *b,
               long b_offset, constants given, reduce_pass pass)
 {
-    local state scratch[GROUP_SIZE];
+    local scratch_entry scratch[SCRATCH_SIZE];
     const operand operands[] = {{a, a_offset}, {b, b_offset}, {out, out_offset}};
     run_pass(&pass, &given, operands, scratch);
 }

@@ -184,6 +184,42 @@ Test(properties, a_gpu_reads_rows_that_start_and_end_inside_its_loads,
     }
 }
 
+Test(properties, a_gpu_reads_short_rows_that_lie_end_to_end, .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
+    static const struct {
+        reduction what;
+        int64_t length, before;
+    } cases[] = {{{NORM, OCLA_F32, 2}, 32, 0},   {{NORM, OCLA_F32, 2}, 27, 0},
+                 {{NORM, OCLA_F32, 2}, 28, 3},   {{MIN, OCLA_I16, 0}, 43, 1},
+                 {{ARGMIN, OCLA_F64, 0}, 12, 2}, {{MAX, OCLA_F32, 0}, 44, 0}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const int64_t length = cases[i].length, rows = (1 << 18) / length + 3;
+        const ocla_array all =
+            draw_values(cases[i].what, OCLA_SHAPE(cases[i].before + rows * length));
+        const ocla_array a = ocla_reshape(ocla_slice(all, 0, cases[i].before, OCLA_NONE, 1),
+                                          OCLA_SHAPE(rows, length));
+        reduction_check(cases[i].what, a, OCLA_AXES(1));
+    }
+}
+
+Test(properties, a_gpu_reduces_across_rows_that_are_not_aligned, .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
+    static const struct {
+        reduction what;
+        int64_t outer, length, row, before;
+    } cases[] = {{{NORM, OCLA_F32, 2}, 1, 466037, 9, 0}, {{NORM, OCLA_F32, 2}, 31, 269, 509, 0},
+                 {{MAX, OCLA_F32, 0}, 3, 9001, 157, 2},  {{ARGMIN, OCLA_F64, 0}, 2, 56701, 37, 0},
+                 {{SUM, OCLA_C64, 0}, 1, 1401, 3001, 1}, {{ARGMIN, OCLA_I8, 0}, 1, 8201, 512, 0}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const int64_t before = cases[i].before;
+        const ocla_array all = draw_values(
+            cases[i].what, OCLA_SHAPE(cases[i].outer, cases[i].length, before + cases[i].row));
+        reduction_check(cases[i].what, ocla_slice(all, 2, before, OCLA_NONE, 1), OCLA_AXES(1));
+    }
+}
+
 Test(properties, a_gpu_reads_two_vectors_that_end_inside_its_loads, .init = skip_on_a_slow_device)
 {
     test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU, .route = OCLA_ROUTE_OWN});

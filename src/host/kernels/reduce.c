@@ -59,8 +59,10 @@ static ocla_status prepare(call_scope *call, const reduce_job *job, reduce_form 
     const bool whole = fabs(job->p) <= MOST_WHOLE_POWER && job->p == trunc(job->p);
     const ocla_array *b = job->b ? job->b : job->a;
     const int partials_at_once =
-        call->traits->cpu_kernels || traits_emulate(call->traits, job->working) ? 1 : 4;
-    const kernel_spec spec = {"reduce.cl", "reduce", traits_group_size(call->traits),
+        call->traits->cpu_kernels || traits_emulate(call->traits, job->working) ? 1 : 8;
+    const kernel_spec spec = {"reduce.cl", "reduce",
+                              partials ? traits_group_size(call->traits)
+                                       : reduce_group_size(call->traits, form),
                               .defines = {{"OPERATION", job->operation},
                                           {"POWER", whole ? (int64_t)job->p : 0},
                                           {"NEGATIVE", job->p < 0},
@@ -73,7 +75,8 @@ static ocla_status prepare(call_scope *call, const reduce_job *job, reduce_form 
                                           {"BLOCK", partials ? partials_at_once : form.block},
                                           {"CHUNK", partials ? 1 : form.chunk},
                                           {"RAGGED", form.ragged && !partials},
-                                          {"ROWS", form.rows}}};
+                                          {"ROWS", form.rows},
+                                          {"STAGED", form.staged && !partials}}};
     return kernel_prepare(call, &spec, kernel);
 }
 

@@ -47,6 +47,11 @@ reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *
                                : reduce_gpu_form(traits, loops, a, b, working);
 }
 
+int reduce_group_size(const device_traits *traits, reduce_form form)
+{
+    return form.staged && form.rows > 0 ? STAGED_ROWS : traits_group_size(traits);
+}
+
 bool reduce_outputs_interleave(const reduce_loops *loops)
 {
     if (loops->kept.count == 0 || loops->reduced.count == 0)

@@ -25,6 +25,7 @@ typedef struct reduce_form {
     /* 0, unless each output is one short run. Then on a GPU, the outputs of a work-item; and on a
      * CPU, 1 if the run is one block and 2 if it is several. */
     int rows;
+    bool staged;  /* on a GPU, elements pass through local memory: see reduce/staged_*.cl */
     int long_row; /* on a CPU, the least length of a row that is better read alone */
 } reduce_form;
 
@@ -37,6 +38,8 @@ bool reduce_loops_fit(const reduce_loops *loops);
 /* `b` is the dtype of the second input, or else of the first again. */
 reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *loops, ocla_dtype a,
                                ocla_dtype b, ocla_dtype working);
+
+int reduce_group_size(const device_traits *traits, reduce_form form);
 
 /* Plans the pass over the elements, for groups of the size that the kernel got. It uses up the
  * loops, of which there is at least one output. */

@@ -5,12 +5,14 @@
 #include "base/dtype.h"
 
 enum {
-    MOST_TASKS = 128,  /* whose loops fit GPU_LOOP_BUDGET */
-    LARGE = 1 << 18,   /* fewer elements than this do not repay compiling a kernel to suit them */
-    BLOCK_BYTES = 64,  /* enough loads in flight to hide their latency */
-    ACROSS_BYTES = 96, /* the same for single elements, each of which is for another output */
+    MOST_TASKS = 128, /* whose loops fit GPU_LOOP_BUDGET */
+    LARGE = 1 << 18,  /* fewer elements than this do not repay compiling a kernel to suit them */
+    VERY_LARGE = 1 << 22, /* nor these one that only saves traffic with memory */
+    BLOCK_BYTES = 64,     /* enough loads in flight to hide their latency */
+    ACROSS_BYTES = 96,    /* the same for single elements, each of which is for another output */
     MOST_BLOCK = 32,
     CHUNK_BYTES = 16,
+    LINE_BYTES = 128,
     SHORTEST_RAGGED = 10, /* a work-item reads a shorter run as fast element by element */
     COALESCED = 32,       /* the neighbouring work-items whose loads should be neighbours */
     NEAR = 64,            /* the neighbouring outputs in a row of a group, where there are many */
@@ -70,8 +72,68 @@ static void cut_block_to_row(int64_t row, int64_t bytes, reduce_form *form)
         form->block = (int)round_up(divide_up(row, team), max64(form->chunk, 4));
 }
 
+/* Whether chunks of elements this large can pass through local memory on the device. */
+static bool can_stage(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
+                      int64_t room)
+{
+    return loops->single && loops->reduced.count == 1 && bytes < CHUNK_BYTES &&
+           traits_group_size(traits) >= STAGED_ROWS && room <= traits->local_memory;
+}
+
+/* Short rows that lie end to end. A work-item that read its own would take part of each line. */
+static bool stage_rows(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
+                       reduce_form *form)
+{
+    const int64_t row = loops->reduced.axes[0].extent;
+    const int64_t block = round_up(row + form->skew, form->chunk);
+    if (!can_stage(traits, loops, bytes, (STAGED_ROWS + 1) * block * bytes * 9 / 8) ||
+        form->chunk * bytes != CHUNK_BYTES || loops->kept.count != 1 ||
+        loops->kept.axes[0].stride[REDUCE_A] != row || block * bytes <= BLOCK_BYTES ||
+        block > min64(4 * BLOCK_BYTES / bytes, 2 * MOST_BLOCK))
+        return false;
+    form->block = (int)block;
+    form->rows = 1;
+    return form->staged = true;
+}
+
+/* For staged_lines.cl: cuts the rows into even pieces, or if they are short, takes several. */
+static void form_lines(const reduce_loops *loops, int group_size, int64_t chunk, reduce_pass *pass)
+{
+    const int64_t row = loops->kept.axes[0].extent, longest = group_size - chunk + 1;
+    const bool dense = loops->reduced.axes[0].stride[REDUCE_A] == row;
+    pass->near = pass->tile_slots = (int32_t)divide_up(row, divide_up(row, longest));
+    pass->team = dense ? (int32_t)max64(longest / row, 1) : 1;
+    pass->tiles = walk_size(&loops->kept) / row * divide_up(row, pass->near);
+}
+
+/* Neighbouring outputs whose single loads would straddle lines of memory, or be very small. */
+static bool stage_lines(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
+                        reduce_form *form)
+{
+    const int group_size = traits_group_size(traits);
+    const int64_t chunk = CHUNK_BYTES / bytes, block = min64(2 * BLOCK_BYTES / bytes, MOST_BLOCK);
+    const int64_t lines = REDUCE_LINE_BLOCKS(bytes) * block;
+    const walk_axis *row = &loops->kept.axes[0], *run = &loops->reduced.axes[0];
+    if (!can_stage(traits, loops, bytes, group_size * lines * bytes) || loops->kept.count == 0 ||
+        row->stride[REDUCE_A] != 1 || walk_size(&loops->kept) * run->extent < VERY_LARGE)
+        return false;
+    const int64_t pitch = run->stride[REDUCE_A];
+    if (pitch < row->extent || pitch > INT32_MAX / (2 * lines))
+        return false;
+    if (bytes >= 4 && (pitch * bytes % LINE_BYTES == 0 || LINE_BYTES % (pitch * bytes) == 0))
+        return false;
+    reduce_pass pass;
+    form_lines(loops, group_size, chunk, &pass);
+    if (2 * pass.near * pass.team < group_size || run->extent < 2 * FEW_TASKS * pass.team * lines)
+        return false;
+    *form = (reduce_form){
+        .width = 1, .block = (int)block, .chunk = (int)chunk, .ragged = true, .staged = true};
+    return true;
+}
+
 /* Blocks as long as the run allows, and as wide loads as its layout does. */
-static reduce_form fit_form(const reduce_loops *loops, int64_t bytes, bool one_dtype)
+static reduce_form fit_form(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
+                            bool one_dtype)
 {
     const walk *reduced = &loops->reduced;
     const bool across = reduce_outputs_interleave(loops);
@@ -83,6 +145,8 @@ static reduce_form fit_form(const reduce_loops *loops, int64_t bytes, bool one_d
         .width = 1, .block = (int)clamp64(power_of_two_above(run), 4, most), .chunk = 1};
     if (one_dtype)
         take_chunks(loops, clamp64(CHUNK_BYTES / bytes, 1, power_of_two_above(run)), &form);
+    if (stage_rows(traits, loops, bytes, &form) || stage_lines(traits, loops, bytes, &form))
+        return form;
     const int64_t covered = run + form.skew;
     if (covered > form.block && (form.chunk > 1 || across))
         cut_block_to_row(covered, bytes, &form);
@@ -97,7 +161,7 @@ reduce_form reduce_gpu_form(const device_traits *traits, const reduce_loops *loo
     const bool emulated = traits_emulate(traits, working);
     if (emulated || walk_size(&loops->reduced) * walk_size(&loops->kept) < LARGE)
         return (reduce_form){.width = 1, .block = emulated ? 4 : 8, .chunk = 1};
-    return fit_form(loops, dtype_bytes(a), a == b);
+    return fit_form(traits, loops, dtype_bytes(a), a == b);
 }
 
 /* A team grows until a row of the group reads whole cache lines, and further while the device is
@@ -117,7 +181,7 @@ static void form_teams(const device_traits *traits, int group_size, int64_t task
     pass->tiles = divide_up(pass->slot_count, pass->tile_slots);
 }
 
-static int64_t gpu_splits(const device_traits *traits, int group_size, bool chunked,
+static int64_t gpu_splits(const device_traits *traits, int group_size, reduce_form form,
                           const reduce_pass *pass)
 {
     const int64_t turns = divide_up(pass->task_count, pass->team);
@@ -127,14 +191,28 @@ static int64_t gpu_splits(const device_traits *traits, int group_size, bool chun
         return 1;
     /* Groups are short, so that the last do not run alone for long, and the more so where there
      * will be few states to merge. */
-    const int64_t usual = chunked || pass->slot_count <= NEAR ? 2 * FEW_TASKS : 4 * FEW_TASKS;
-    return max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
+    const int64_t usual = (form.chunk > 1 && !form.staged) || pass->slot_count <= NEAR
+                              ? 2 * FEW_TASKS
+                              : 4 * FEW_TASKS;
+    const int64_t splits = max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
+    if (form.chunk > 1 || splits * pass->tiles <= wave || MANY_WAVES * pass->tiles > wave)
+        return splits;
+    /* Groups of single loads keep in step, so they are better in a few whole waves. */
+    return max64(splits * pass->tiles / wave / 2, 1) * wave / pass->tiles;
 }
 
 void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_form form,
                          reduce_loops *loops, reduce_pass *pass)
 {
     pass->slot_count = walk_size(&loops->kept);
+    if (form.staged && form.rows == 0) {
+        form_lines(loops, group_size, form.chunk, pass);
+        const walk_axis run = walk_remove(&loops->reduced, 0);
+        reduce_cut_run(&loops->reduced, 0, run, pass->team, 1,
+                       REDUCE_LINE_BLOCKS(CHUNK_BYTES / form.chunk) * form.block, pass);
+        reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, pass), pass);
+        return;
+    }
     if (reduce_outputs_interleave(loops)) {
         const int64_t inner = loops->kept.axes[0].extent;
         pass->near = (int32_t)min64(inner < 2 * NEAR ? inner : NEAR, group_size);
@@ -153,7 +231,7 @@ void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_for
     const int64_t neighbours = min64(power_of_two_above(blocks), power_of_two_below(along_run));
     reduce_cut_run(&loops->reduced, place, run, neighbours, form.chunk, form.block, pass);
     pass->run_extent -= form.skew;
-    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form.chunk > 1, pass), pass);
+    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, pass), pass);
 }
 
 void reduce_gpu_partials(const device_traits *traits, int group_size, reduce_pass *pass)

@@ -4,6 +4,9 @@
 
 #include "plan/reduce.h"
 
+/* Those of one group in reduce/staged_rows.cl. */
+enum { STAGED_ROWS = 128 };
+
 /* Whether neighbours in memory belong to different outputs. */
 bool reduce_outputs_interleave(const reduce_loops *loops);
 /* Puts the run back as a loop over pieces. A piece is `neighbours` blocks whose loads, of `load`
