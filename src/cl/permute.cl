@@ -80,6 +80,13 @@ INLINE int first_tile(const map_tiles *tiles, int group)
 #if CPU_KERNELS
 #include "map/tiles_cpu.cl"
 #else
+/* The position itself, since no tile's number is negative. A compiler that could tell would keep
+ * every position widened to 64 bits from tile to tile, and leave registers for fewer groups. */
+INLINE int afresh(int position, int tile)
+{
+    return (int)((uint)position + mul_hi((uint)tile, 2u));
+}
+
 /* Every tile has the same shape, so a work-item locates its elements once. Each tile's loads are
  * under way while the one before is written. */
 INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
@@ -102,11 +109,12 @@ INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int 
         if (tile < end) {
             start = locate_tile(tiles, arrays, tile);
             FOR_BELOW (j, mine, PER_ITEM)
-                x[j] = load_element(A_DTYPE, start.a, from[j].far);
+                x[j] = load_element(A_DTYPE, start.a, afresh(from[j].far, tile));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_BELOW (j, mine, PER_ITEM)
-            store_element(OUT_DTYPE, out, to[j].far, s_conj_if(tiles->conjugate, held[to[j].near]));
+            store_element(OUT_DTYPE, out, afresh(to[j].far, tile),
+                          s_conj_if(tiles->conjugate, held[to[j].near]));
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (tile < end);
 }

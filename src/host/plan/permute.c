@@ -106,7 +106,7 @@ static void shape_tile(const walk *loops, int64_t capacity, int leaning, tile_dr
 /* What overlapping and partly empty tiles multiply a GPU's time by, as fitted on an H100. */
 static double waste_of(const tile_draft *tile, int64_t capacity)
 {
-    double waste = 0.45 + 0.55 * (double)capacity / (double)tile->size;
+    double waste = 0.6 + 0.4 * (double)capacity / (double)tile->size;
     for (int i = 0; i < tile->loops->count; i++) {
         const int64_t whole = tile->loops->axes[i].extent;
         waste *= (double)round_up(whole, tile->extents[i]) / (double)whole;
@@ -118,8 +118,8 @@ static double waste_of(const tile_draft *tile, int64_t capacity)
 static double cost_of_ends(const tile_draft *tile, int64_t element_bytes)
 {
     int cut = 0;
-    return 1 + 32.0 / (double)(row_length(tile, MAP_OUT, &cut) * element_bytes) +
-           6.0 / (double)(row_length(tile, MAP_A, &cut) * element_bytes);
+    return 1 + 128.0 / (double)(row_length(tile, MAP_OUT, &cut) * element_bytes) +
+           10.0 / (double)(row_length(tile, MAP_A, &cut) * element_bytes);
 }
 
 map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, ocla_dtype working)
@@ -131,7 +131,7 @@ map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, oc
     map_tile_form best = {usual, 1};
     double least = INFINITY;
     for (int share = usual; share <= usual + usual / 4 && walk_size(loops) >= GPU_SEARCHED;
-         share++) {
+         share += (int)divide_up(usual, 4)) {
         for (int leaning = 1; leaning <= 16; leaning *= 4) {
             tile_draft tile;
             shape_tile(loops, share * group_size, leaning, &tile);
@@ -142,7 +142,8 @@ map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, oc
                 best = (map_tile_form){share, leaning};
                 least = cost;
             }
-            if (waste < 1.02 && share == usual && leaning == 1)
+            /* Where full tiles fit exactly, their rows are whole lines of memory. */
+            if (waste < 1 + 1e-9 && share == usual && leaning == 1)
                 return best;
         }
     }
