@@ -114,6 +114,35 @@ Test(tensor_accuracy, special_values_get_the_plain_loops_answer)
     }
 }
 
+static int planned_width(const contraction *c)
+{
+    product p;
+    product_plan plan;
+    REQUIRE_OK(product_from_contraction(c, OCLA_F32, &p));
+    product_arrange(&p);
+    product_plan_work(&p, test_traits(), PRODUCT_WGMMA, &plan);
+    return plan.tile.n;
+}
+
+/* A subnormal in the last column of B sends some tiles to the plain kernel, and not others. */
+Test(tensor_accuracy, tiles_of_every_width_are_right_and_can_be_repaired)
+{
+    require_tensor_cores(OCLA_F32);
+    test_traits()->compute_units = 1;
+    static const int64_t cases[][2] = {{61, 64},  {64, 64},   {189, 96},
+                                       {192, 96}, {251, 128}, {256, 128}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const int64_t n = cases[i][0], k = 600 + i;
+        contraction c = random_contraction(OCLA_F32, "ac,cb->ab", (const int64_t[]){300, n, k});
+        cr_assert_eq(planned_width(&c), cases[i][1]);
+        check_on(PRODUCT_WGMMA, &c);
+        ocla_array corner = ocla_select(ocla_select(c.b, 0, 0), 0, n - 1);
+        REQUIRE_OK(ocla_fill(corner, OCLA_REAL(0x1p-140)));
+        c.beta = OCLA_REAL(2);
+        check_on(PRODUCT_WGMMA, &c);
+    }
+}
+
 static double tiny(void)
 {
     return ldexp(random_signed(), -70);

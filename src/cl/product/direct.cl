@@ -178,10 +178,12 @@ INLINE void add_up_share(const product_shape *shape, const product_tile *tile, g
     const int terms = (int)(tile->k_end - tile->k_first);
     const int steps = (terms / DEPTH - member + team - 1) >> (31 - clz(team));
     int k = member * DEPTH;
-#if !CPU_KERNELS && IS_BUILT_IN && ITEM_M == 1
-    _Pragma("unroll 4")
-#else
+#if CPU_KERNELS || !IS_BUILT_IN || ITEM_M > 1
     _Pragma("unroll 1")
+#elif B_RUNS == RUNS_DENSE && LANES > 2 && !B_ALONG_K /* each step is several loads */
+    _Pragma("unroll 2")
+#else
+    _Pragma("unroll 4")
 #endif
         for (int step = 0; step < steps; step++, k += team * DEPTH)
             add_terms(shape, &in, tile->k_first + k, true, DEPTH, sums);

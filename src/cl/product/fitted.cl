@@ -153,10 +153,9 @@ typedef struct {
     int first[2], matrix;
 } item_place;
 
-/* Lines past the edge repeat the last, and so give the same sums again. */
 INLINE int line_of(const product_fit *fit, item_place item, const int side, const int i)
 {
-    return min(item.first[side] + i * (int)fit->items[side].count, fit->tile[side] - 1);
+    return item.first[side] + i * (int)fit->items[side].count;
 }
 
 INLINE int matrix_start(const placed_block *placed, item_place item)
@@ -165,12 +164,19 @@ INLINE int matrix_start(const placed_block *placed, item_place item)
            item.matrix * placed->block->local_steps[GROUP_BATCH];
 }
 
+/* Where an input's lines are neighbours, their spacing is a constant, and one address serves them
+ * all. The sums of lines past the edge are never used. */
+#define SPACING(side) ((side) == OPERAND_A ? A_SPACING : B_SPACING)
+
 INLINE local const scalar *find_line(const product_fit *fit, const placed_block *placed,
                                      item_place item, const int side, const int i,
                                      local const scalar *room)
 {
-    return room + matrix_start(placed + side, item) +
-           line_of(fit, item, side, i) * fit->blocks[side].local_steps[side];
+    room += matrix_start(placed + side, item);
+    if (SPACING(side) > 0)
+        return room + item.first[side] + i * SPACING(side);
+    return room + min(line_of(fit, item, side, i), fit->tile[side] - 1) *
+                      fit->blocks[side].local_steps[side];
 }
 
 INLINE void add_terms(const product_fit *fit, const placed_block *placed, item_place item,
@@ -205,7 +211,8 @@ INLINE void stage_sums(const product_fit *fit, const placed_block *placed, item_
     for (int i = 0; i < ITEM_M * ITEM_N; i++) {
         const int m = line_of(fit, item, GROUP_M, i / ITEM_N),
                   n = line_of(fit, item, GROUP_N, i % ITEM_N);
-        room[m * steps[GROUP_M] + n * steps[GROUP_N]] = sums[i / ITEM_N][i % ITEM_N];
+        if (m < fit->tile[GROUP_M] && n < fit->tile[GROUP_N])
+            room[m * steps[GROUP_M] + n * steps[GROUP_N]] = sums[i / ITEM_N][i % ITEM_N];
     }
 }
 

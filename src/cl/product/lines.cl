@@ -12,8 +12,9 @@
 #define MAX_LOADS (LOADS(0) > LOADS(1) ? LOADS(0) : LOADS(1))
 
 /* Where a group has several axes, its lines are located once, and kept in local memory. The
- * entries must not be long2: NVIDIA's compiler (580) can turn table[i / 16] into byte address i. */
-#define LINE_TABLE_SIZE (FLAT ? 1 : TILE_M + TILE_N)
+ * entries must not be long2: NVIDIA's compiler (580) can turn table[i / 16] into byte address i.
+ * warp_rows.cl looks up, but does not use, lines up to a multiple of 64. */
+#define LINE_TABLE_SIZE (FLAT ? 1 : TILE_M + TILE_N + TILE_N % 64)
 
 typedef struct {
     const product_shape *shape;

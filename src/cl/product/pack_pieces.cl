@@ -1,4 +1,4 @@
-/* Packs B as pieces.cl describes. A work-group takes 64 columns by 64 terms through local memory,
+/* Packs B as pieces.cl describes. A work-group takes half a block through local memory,
  * and for f32 records the smallness of the least value among them. */
 #include "product/pieces.cl"
 
@@ -7,6 +7,7 @@ typedef uint element;
 #else
 typedef ushort element;
 #endif
+#define COLUMNS (BLOCK_N / 2)
 #define PACK_SPAN (IS_ALIGNED(OPERAND_B) ? PER_LOAD : 1)
 #define LOADS (64 * 64 / PACK_SPAN / GROUP_SIZE)
 /* The square keeps B's direction, and has an odd number of words in a row. */
@@ -36,7 +37,7 @@ INLINE void load_square(const product_shape *shape, global const element *b, lon
         global const element *from = b + locate(shape, GROUP_N, column).at[OPERAND_B] +
                                      locate(shape, GROUP_K, term).at[OPERAND_B];
         held[i] = 0;
-        if (column < shape->size[GROUP_N] && term < shape->k_end)
+        if (column < n + COLUMNS && column < shape->size[GROUP_N] && term < shape->k_end)
             held[i] = IS_ALIGNED(OPERAND_B) ? *(global const uint4 *)from : (uint4)(*from);
     }
     UNROLL
@@ -87,20 +88,21 @@ KERNEL product(global uint4 *packed, long packed_offset, global uint *least, lon
     /* Neighbouring work-groups take neighbours in memory. */
     const uint tile_n = B_ALONG_K ? tile / deep % across : tile % across;
     const uint tile_k = B_ALONG_K ? tile % deep : tile / across % deep;
-    const long n = (long)tile_n * TILE_N + block / 2 * 128 + part % 2 * 64;
+    const long n = (long)tile_n * TILE_N + block / 2 * 128 + part % 2 * COLUMNS;
     const long k = shape.k_first + (long)tile_k * TILE_K + block % 2 * 64;
     load_square(&shape, b + b_offset + locate(&shape, GROUP_BATCH, batch).at[OPERAND_B], n, k,
                 square);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const long stage = stage_index(&shape, batch, n, k);
-    packed += (stage * STAGE_BYTES + block * BLOCK_BYTES) / 16 + part % 2 * 64 * 8;
+    packed += (stage * STAGE_BYTES + block * BLOCK_BYTES) / 16 + part % 2 * COLUMNS * 8;
     uint smallest = UINT_MAX;
     UNROLL
-    for (uint first = 0; first < 64; first += GROUP_SIZE / 8) {
+    for (uint first = 0; first < COLUMNS; first += GROUP_SIZE / 8) {
         const uint line = first + me / 8, chunk = me % 8;
-        smallest =
-            min(smallest, write_chunk(square, line, chunk, packed + line * 8 + (chunk ^ line % 8)));
+        if (line < COLUMNS)
+            smallest = min(
+                smallest, write_chunk(square, line, chunk, packed + line * 8 + (chunk ^ line % 8)));
     }
 #if SPLITS_VALUES
     smallest = warp_least(smallest);

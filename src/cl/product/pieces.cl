@@ -1,8 +1,8 @@
 /* The packed form of B that wgmma.cl reads, and the split of f32 values into bf16 pieces.
  *
  * B is packed as [batch][tile of N][TILE_K terms], and each of those is a stage: BLOCKS blocks of
- * 128 columns by 64 two-byte terms, in wgmma's 128-byte swizzle. For f32 the blocks are the three
- * pieces. For f16 they are [half of N][half of the terms]. */
+ * BLOCK_N columns by 64 two-byte terms, in wgmma's 128-byte swizzle. For f32 the blocks are the
+ * three pieces. For f16 they are [half of N][half of the terms]. */
 #ifndef PRODUCT_PIECES_CL
 #define PRODUCT_PIECES_CL
 
@@ -13,7 +13,8 @@
 #define ELEMENT_BYTES (SPLITS_VALUES ? 4 : 2)
 #define PER_LOAD (16 / ELEMENT_BYTES)
 #define BLOCKS (SPLITS_VALUES ? 3 : 4)
-#define BLOCK_BYTES (128 * 64 * 2)
+#define BLOCK_N (SPLITS_VALUES ? TILE_N : 128)
+#define BLOCK_BYTES (BLOCK_N * 64 * 2)
 #define STAGE_BYTES (BLOCKS * BLOCK_BYTES)
 /* Work-groups that pack one stage. */
 #define PACKERS (SPLITS_VALUES ? 2 : 8)

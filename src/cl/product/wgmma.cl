@@ -7,15 +7,35 @@
  * a plain loop does is left unwritten and marked in `refused`, for tiled.cl to compute.
  *
  * Instructions behind //90a are enabled by the second build that runtime/compile.h describes. */
+#if BY_ROWS
+#include "product/warp_rows.cl"
+#else
 #include "product/fragments.cl"
+#endif
 #include "product/pieces.cl"
 
 #define STEPS (SPLITS_VALUES ? 24 : 16)
-#define HALVES (TILE_N / 128)
+#define HALVES (TILE_N / BLOCK_N)
+#define SUMS (BLOCK_N / 2) /* of a work-item, in each half */
 #if SPLITS_VALUES
 #define INPUT_TYPES "bf16.bf16"
 #else
 #define INPUT_TYPES "f16.f16"
+#endif
+
+#define FIRST_64                                                             \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
+    "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define FIRST_96 \
+    FIRST_64 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+#define FIRST_128 \
+    FIRST_96 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#if BLOCK_N == 64
+#define INSTRUCTION "m64n64k16.f32." INPUT_TYPES " {" FIRST_64 "}"
+#elif BLOCK_N == 96
+#define INSTRUCTION "m64n96k16.f32." INPUT_TYPES " {" FIRST_96 "}"
+#else
+#define INSTRUCTION "m64n128k16.f32." INPUT_TYPES " {" FIRST_128 "}"
 #endif
 
 #define SUMS_8(i)                                                                              \
@@ -23,18 +43,14 @@
         "+f"(sums[i + 5]), "+f"(sums[i + 6]), "+f"(sums[i + 7])
 
 /* Starts sums = rows block, or += if `add`, over 16 terms. `address` is that of the first term, as
- * a descriptor holds it. */
+ * a descriptor holds it. There is room for 64 sums, of which the first SUMS are used. */
 INLINE void multiply(float *sums, const uint *rows, uint address, int add)
 {
     const ulong stride_of_8_columns = 1024 / 16, swizzle_128 = 1;
     const ulong descriptor = address | stride_of_8_columns << 32 | swizzle_128 << 62;
     PTX("{ .reg .pred add; setp.ne.b32 add, %69, 0;\n"
-        "//90a wgmma.mma_async.sync.aligned.m64n128k16.f32." INPUT_TYPES " {"
-        "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
-        "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-        "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
-        "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-        "}, {%64, %65, %66, %67}, %68, add, 1, 1, 0;\n}"
+        "//90a wgmma.mma_async.sync.aligned." INSTRUCTION
+        ", {%64, %65, %66, %67}, %68, add, 1, 1, 0;\n}"
         : SUMS_8(0), SUMS_8(8), SUMS_8(16), SUMS_8(24), SUMS_8(32), SUMS_8(40), SUMS_8(48),
           SUMS_8(56)
         : "r"(rows[0]), "r"(rows[1]), "r"(rows[2]), "r"(rows[3]), "l"(descriptor), "r"(add));
@@ -155,19 +171,24 @@ INLINE void add_stage(uint fragments[][16], uint stage, float *partial, float su
     PTX("//90a wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
+/* This lane's share of the least of the packers' records. */
+INLINE uint least_among(global const uint *least, int count)
+{
+    uint found = UINT_MAX;
+    for (int i = local_index() % 32; i < count; i += 32)
+        found = min(found, least[i]);
+    return found;
+}
+
 /* Whether a plain loop might do better for this warp: some piece, or some product of pieces, comes
  * near the subnormals, or a sum is near overflow or not finite, as it is after any such input. */
-INLINE bool needs_plain_loop(uint least_of_a, global const uint *least, int count,
-                             const float *sums)
+INLINE bool needs_plain_loop(uint least_of_a, uint least_of_b, const float *sums)
 {
-    uint least_of_b = UINT_MAX;
-    for (int i = local_index() % 32; i < count; i += 32)
-        least_of_b = min(least_of_b, least[i]);
     const int a_exponent = (int)(least_of_a >> 24) - 127;
     const int b_exponent = (int)(warp_least(least_of_b) >> 24) - 127;
     bool needed = min(min(a_exponent, b_exponent), a_exponent + b_exponent) < -102;
     UNROLL
-    for (int i = 0; i < 64; i++)
+    for (int i = 0; i < SUMS; i++)
         needed |= !(fabs(sums[i]) < 0x1p120f);
     return needed;
 }
@@ -175,7 +196,7 @@ INLINE bool needs_plain_loop(uint least_of_a, global const uint *least, int coun
 KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, global int *refused,
                long refused_offset)
 {
-    local char storage[STAGES * STAGE_BYTES + 1024];
+    local char storage[STAGES * STAGE_BYTES + 1024] __attribute__((aligned(16)));
     local ulong barriers[2 * STAGES];
     local walk_position table[LINE_TABLE_SIZE];
     const tile_lines lines = {&shape, FIND_TILE(group_index()), table};
@@ -210,6 +231,8 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
                                  rows[1] + whole_terms * term_stride};
     uint words[2][16], smallest = UINT_MAX;
     load_rows(last, term_stride, false, terms - whole_terms - t * PER_LOAD, words);
+    const uint least_of_b =
+        SPLITS_VALUES ? least_among(least + first_stage * PACKERS, turns * PACKERS) : 0;
     if (turns < 2) { /* the loop's last load is never used, but must be of memory that exists */
         rows[0] = rows[1] = r.source;
         term_stride = IS_ALIGNED(OPERAND_A) ? ELEMENT_BYTES : 0;
@@ -235,7 +258,7 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
         if (me == 0 && turn + STAGES - 1 < turns)
             ring_fill(&r, turn + STAGES - 1);
         UNROLL
-        for (int i = 0; i < 64; i++) {
+        for (int i = 0; i < SUMS; i++) {
 #if SPLITS_VALUES
             PTX("" : "+f"(partial[i]));
             sums[0][i] += partial[i];
@@ -248,8 +271,7 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
         PTX("bar.sync 1, 256;"); /* the second warpgroup's last arrival */
 
 #if SPLITS_VALUES
-    uint refuse =
-        needs_plain_loop(smallest, least + first_stage * PACKERS, turns * PACKERS, sums[0]);
+    uint refuse = needs_plain_loop(smallest, least_of_b, sums[0]);
     PTX("{ .reg .pred any; setp.ne.u32 any, %0, 0; bar.red.or.pred any, 0, any;"
         " selp.u32 %0, 1, 0, any; }"
         : "+r"(refuse));
@@ -258,5 +280,10 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     if (refuse)
         return;
 #endif
+#if BY_ROWS
+    barrier(CLK_LOCAL_MEM_FENCE);
+    finish_rows(&lines, out, sums[0], (local float *)storage, alpha, beta);
+#else
     finish_fragments(&lines, out, me / 32 * 16, 0, sums[0], alpha, beta);
+#endif
 }

@@ -9,7 +9,7 @@
 /* Tiles are visited in bands of this many rows, so that neighbours in time share their inputs. */
 enum { BAND_ROWS = 8 };
 /* About the most loads that a work-item of the fitted kernel has in flight. */
-enum { FIT_BURST = 10 };
+enum { FIT_BURST = 20 };
 
 /* The parameters that PRODUCT_PARAMETERS declares. */
 #define PRODUCT_ARGUMENTS(pass, b, shape)                                                          \
@@ -177,6 +177,11 @@ static ocla_status launch_tiled(call_scope *call, const product_pass *pass,
                   READS(wanted)));
 }
 
+static int64_t line_spacing(const product_fit *fit, int side)
+{
+    return fit->turns == 1 && fit->blocks[side].local_steps[side] == 1 ? fit->items[side].count : 0;
+}
+
 static ocla_status launch_fitted(call_scope *call, const product_pass *pass)
 {
     const product *p = pass->product;
@@ -193,10 +198,11 @@ static ocla_status launch_fitted(call_scope *call, const product_pass *pass)
     const int64_t a_moves = divide_up(fit.blocks[OPERAND_A].move_count, pass->plan->group_size);
     const int64_t b_moves = divide_up(fit.blocks[OPERAND_B].move_count, pass->plan->group_size);
     const int64_t bursts = divide_up(a_moves + b_moves, FIT_BURST);
-    kernel_spec spec = SPEC(p, pass->plan, "product/fitted.cl", {"ONE_RUN", one_run},
-                            {"CUTS_K", fit.tile[GROUP_K] < p->size[GROUP_K]}, {"ROOM", fit.room},
-                            {"BURSTS", bursts}, {"A_BURST", divide_up(a_moves, bursts)},
-                            {"B_BURST", divide_up(b_moves, bursts)});
+    kernel_spec spec = SPEC(
+        p, pass->plan, "product/fitted.cl", {"ONE_RUN", one_run},
+        {"CUTS_K", fit.tile[GROUP_K] < p->size[GROUP_K]}, {"ROOM", fit.room}, {"BURSTS", bursts},
+        {"A_BURST", divide_up(a_moves, bursts)}, {"B_BURST", divide_up(b_moves, bursts)},
+        {"A_SPACING", line_spacing(&fit, OPERAND_A)}, {"B_SPACING", line_spacing(&fit, OPERAND_B)});
     spec.exact = true;
     return launch(call, &spec, fit.tiles[0].extent * fit.tiles[1].extent,
                   ARGUMENTS(WRITES(&p->operands[OPERAND_OUT]), READS(&inputs[OPERAND_A]),
@@ -222,7 +228,7 @@ static ocla_status prepare_for_tensor_cores(call_scope *call, const product *p,
                                             device_kernel *kernel)
 {
     kernel_spec spec = SPEC(p, plan, file, {"TILE_M", plan->tile.m}, {"TILE_N", plan->tile.n},
-                            {"STAGES", plan->stages});
+                            {"STAGES", plan->stages}, {"BY_ROWS", plan->out_by_rows});
     spec.exact = true;
     spec.hopper = hopper;
     const ocla_status status = kernel_prepare(call, &spec, kernel);
@@ -251,10 +257,10 @@ static ocla_status launch_wgmma(call_scope *call, const product_pass *pass)
     encode_shape(pass, tile, &shape);
     const int64_t stages = p->size[GROUP_BATCH] * divide_up(p->size[GROUP_N], tile->n) *
                            divide_up(shape.k_end - shape.k_first, tile->k);
-    const int64_t packers = stages * (tile->n / 64) * (tile->k / 64);
+    const int64_t packers = stages * (splits_values ? 2 : 8);
     const uint32_t mark = call_mark(call);
     ocla_array packed, least, refused;
-    TRY(call_temporary(call, OCLA_U16, OCLA_SHAPE(packers, splits_values ? 3 : 1, 64, 64),
+    TRY(call_temporary(call, OCLA_U16, OCLA_SHAPE(stages, splits_values ? 3 : 1, tile->n, tile->k),
                        &packed));
     TRY(call_temporary(call, OCLA_U32, OCLA_SHAPE(packers), &least));
     TRY(call_temporary(call, OCLA_I32, OCLA_SHAPE(shape.tile_count), &refused));
@@ -263,6 +269,7 @@ static ocla_status launch_wgmma(call_scope *call, const product_pass *pass)
     product_plan packing = *pass->plan, multiplying = *pass->plan;
     packing.inputs[OPERAND_A] = multiplying.inputs[OPERAND_B] = (operand_plan){0};
     packing.out_access = RUNS_SCATTERED;
+    packing.out_by_rows = false;
     device_kernel pack, multiply;
     TRY(prepare_for_tensor_cores(call, p, &packing, "product/pack_pieces.cl", false, &pack));
     TRY(prepare_for_tensor_cores(call, p, &multiplying, "product/wgmma.cl", true, &multiply));

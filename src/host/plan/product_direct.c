@@ -6,6 +6,7 @@
 
 enum {
     ITEMS_PER_UNIT = 2048, /* the work-items that keep one compute unit of a GPU busy */
+    RESIDENT_ITEMS = 1024, /* those that it holds at once, when each sums a vector of columns */
     CPU_SUMS = 25,         /* that stay in registers beside their factors */
 };
 
@@ -95,8 +96,9 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
         plan->group_size = (int)min64(plan->group_size, max64(plan->team, 64));
     /* A second launch costs about as much as 64 more steps for each work-item. */
     const int64_t steps = k / plan->team / (along_k ? plan->lanes : 1);
+    const int64_t resident = along_k ? wanted : (int64_t)traits->compute_units * RESIDENT_ITEMS;
     plan->splits =
-        steps > 64 && !fills_device ? min64(wanted / (items * plan->team), steps / 16) : 1;
+        steps > 64 && !fills_device ? min64(resident / (items * plan->team), steps / 16) : 1;
 }
 
 void plan_direct(product *p, const device_traits *traits, product_plan *plan)

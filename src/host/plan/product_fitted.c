@@ -9,10 +9,13 @@ enum {
     LARGEST_MATRIX = 88,
     THIN = 32,
     ITEM_SIDE = 4,
+    OVERHANG = 2 * ITEM_SIDE, /* how far past an input the lines of an item may reach */
+    MOST_SUMS = 49,           /* of a work-item */
     USUAL_ROOM = 24 << 10, /* the bytes of local memory that leave a compute unit enough groups */
-    WHOLE_SUM = 72,        /* the most terms that a tile of one matrix holds */
-    TURN_TERMS = 64,       /* those of a longer sum that it holds at a time */
-    ROOM_GRAIN = 8 << 10,  /* kernels are built for multiples of this many bytes of local memory */
+    WHOLE_SUM = 80,        /* the most terms that a tile of one matrix holds */
+    WHOLE_INPUTS = 9728,   /* the most elements of its inputs */
+    TURN_TERMS = 32,       /* those of a longer sum that it holds at a time */
+    ROOM_GRAIN = 2 << 10,  /* kernels are built for multiples of this many bytes of local memory */
 };
 
 static int64_t stride_of(const product *p, int group, int operand)
@@ -111,7 +114,8 @@ static int group_to_cut(const product *p)
     const int longer = p->size[GROUP_M] > p->size[GROUP_N] ? GROUP_M : GROUP_N;
     if (p->size[longer] > LARGEST_MATRIX)
         return longer;
-    return p->size[GROUP_K] > WHOLE_SUM ? GROUP_K : GROUP_BATCH;
+    const int64_t inputs = (p->size[GROUP_M] + p->size[GROUP_N]) * p->size[GROUP_K];
+    return p->size[GROUP_K] > WHOLE_SUM || inputs > WHOLE_INPUTS ? GROUP_K : GROUP_BATCH;
 }
 
 static product_fit lay_out_blocks(const product *p, const product_plan *plan)
@@ -125,8 +129,8 @@ static product_fit lay_out_blocks(const product *p, const product_plan *plan)
     const int32_t for_b = describe_block(p, OPERAND_B, cut, plan->lanes, &fit);
     const int32_t for_out = describe_block(p, OPERAND_OUT, cut, plan->lanes, &fit);
     fit.blocks[OPERAND_B].start = for_a;
-    fit.room =
-        (int32_t)round_up(max64(for_a + for_b, for_out), ROOM_GRAIN / dtype_bytes(p->working));
+    fit.room = (int32_t)round_up(max64(for_a + for_b + OVERHANG, for_out),
+                                 ROOM_GRAIN / dtype_bytes(p->working));
     return fit;
 }
 
@@ -172,13 +176,45 @@ static int64_t items_of(const tile_shape *tile)
 static void fill_tile(const product *p, const device_traits *traits, int cut, product_plan *plan)
 {
     int *extent = cut == GROUP_M ? &plan->tile.m : cut == GROUP_N ? &plan->tile.n : &plan->matrices;
-    const int64_t step = cut == GROUP_BATCH ? 1 : ITEM_SIDE;
+    const int64_t step = cut == GROUP_BATCH ? 1
+                         : cut == GROUP_M   ? plan->tile.item_m
+                                            : plan->tile.item_n;
     const int64_t room = min64(USUAL_ROOM, traits->local_memory) / dtype_bytes(p->working);
     for (int64_t count = plan->group_size / items_of(&plan->tile);; count -= divide_up(count, 8)) {
         *extent = (int)min64(count * step, p->size[cut]);
         if (count == 1 || lay_out_blocks(p, plan).room <= room)
             break;
     }
+}
+
+/* Beside a long side, larger items spread the cost of starting and of locating their lines. */
+static void shape_thin_item(int cut, tile_shape *tile)
+{
+    const int narrow = tile->m * tile->n;
+    const int along = narrow > 8 ? 6 : ITEM_SIDE, across = narrow > 16 ? 5 : ITEM_SIDE;
+    tile->item_m = cut == GROUP_M ? along : across;
+    tile->item_n = cut == GROUP_M ? across : along;
+}
+
+/* Grows the item, if need be, until the group covers the tile. Of those that do, it takes the one
+ * with least to do for each term: reading local memory costs as much as four multiplications. */
+static bool shape_item(int group_size, tile_shape *tile)
+{
+    if (items_of(tile) <= group_size)
+        return true;
+    tile_shape trial = *tile;
+    int least = 0;
+    for (trial.item_m = ITEM_SIDE; trial.item_m <= 2 * ITEM_SIDE; trial.item_m++) {
+        for (trial.item_n = ITEM_SIDE; trial.item_n <= 2 * ITEM_SIDE; trial.item_n++) {
+            const int sums = trial.item_m * trial.item_n;
+            const int cost = sums + 4 * (trial.item_m + trial.item_n);
+            if (sums <= MOST_SUMS && items_of(&trial) <= group_size && (!least || cost <= least)) {
+                *tile = trial;
+                least = cost;
+            }
+        }
+    }
+    return least > 0;
 }
 
 void plan_fitted(const product *p, const device_traits *traits, product_plan *plan)
@@ -190,12 +226,16 @@ void plan_fitted(const product *p, const device_traits *traits, product_plan *pl
         cut == GROUP_M ? 1 : (int)p->size[GROUP_M], cut == GROUP_N ? 1 : (int)p->size[GROUP_N],
         (int)(cut == GROUP_K ? divide_up(k, divide_up(k, TURN_TERMS)) : k), ITEM_SIDE, ITEM_SIDE};
     plan->lanes = product_max_lanes(p, traits, 16);
-    plan->group_size = items_of(tile) > 128 ? 256 : 128;
-    while (items_of(tile) > plan->group_size)
-        tile->item_m++;
-    plan->splits = cut == GROUP_K ? min64(2 * (int64_t)traits->compute_units / p->size[GROUP_BATCH],
-                                          k / SHORTEST_SPLIT_SUM)
-                                  : 1;
+    plan->group_size = 128;
+    if (cut == GROUP_M || cut == GROUP_N)
+        shape_thin_item(cut, tile);
+    while (!shape_item(plan->group_size, tile))
+        plan->group_size *= 2;
+    plan->splits =
+        cut == GROUP_K
+            ? min64(512 / plan->group_size * (int64_t)traits->compute_units / p->size[GROUP_BATCH],
+                    k / SHORTEST_SPLIT_SUM)
+            : 1;
     if (cut != GROUP_K)
         fill_tile(p, traits, cut, plan);
 }
@@ -220,10 +260,8 @@ bool suits_fitted(const product *p, const device_traits *traits)
     const int64_t k = p->size[GROUP_K], narrow = min64(p->size[GROUP_M], p->size[GROUP_N]);
     const int64_t wide = max64(p->size[GROUP_M], p->size[GROUP_N]);
     const int lanes = product_max_lanes(p, traits, 16);
-    /* Sides that nearly fill a tile of 64 are better left to tiled.cl. So are long sums, unless it
-     * would waste much of a larger tile. */
-    const bool small = wide <= LARGEST_MATRIX &&
-                       (k > WHOLE_SUM ? narrow > 48 && wide > 64 : narrow <= 48 || wide > 64);
+    /* Long sums are better left to tiled.cl, unless it would waste much of a tile. */
+    const bool small = wide <= LARGEST_MATRIX && (k <= WHOLE_SUM || (narrow > 48 && wide > 64));
     const bool thin = narrow <= THIN && k <= THIN;
     if (traits->cpu_kernels || lanes == 1 || narrow < 3 || k < 3 || !(small || thin) ||
         narrow * wide * k * p->size[GROUP_BATCH] < 1 << 23 || traits->max_group_size < 256)

@@ -213,6 +213,7 @@ static void plan_tile_access(const product *p, product_plan *plan)
                                              p->padded[side] && (streams || !input->along_k));
     }
     plan->out_access = aligned_access(p, GROUP_N, OPERAND_OUT, plan->lanes, false);
+    plan->out_by_rows = wgmma && product_run(p, GROUP_N, OPERAND_OUT) >= 32;
 }
 
 void product_plan_access(const product *p, const device_traits *traits, product_plan *plan)
@@ -231,7 +232,9 @@ product_plan product_plan_repair(const product *p, const product_plan *plan)
 {
     product_plan repair = *plan;
     repair.kernel = PRODUCT_TILED;
-    repair.tile = (tile_shape){plan->tile.m, plan->tile.n, 8, 8, 8};
+    repair.tile = plan->tile.n == 128
+                      ? (tile_shape){plan->tile.m, 128, 8, 8, 8}
+                      : (tile_shape){plan->tile.m, plan->tile.n, 8, 4, plan->tile.n / 8};
     repair.lanes = 4;
     plan_tile_access(p, &repair);
     return repair;

@@ -45,6 +45,7 @@ typedef struct product_plan {
     bool batch_first; /* direct: neighbouring work-items differ in their place in the batch */
     operand_plan inputs[2];
     int out_access;
+    bool out_by_rows; /* wgmma: a warp writes one row at a time */
     /* K is summed in passes, one launch each, of `splits` parallel chunks of `chunk` terms. If
      * `staged`, the splits are summed apart in the working dtype, and then added in order. */
     int64_t splits, chunk;

@@ -6,6 +6,8 @@
 
 /* Adding up splits takes a launch, which costs about as much as this many terms of a tile. */
 enum { SUM_OF_SPLITS = 256 };
+/* Likewise for starting and finishing an f32 tile of wgmma.cl. */
+enum { WGMMA_OVERHEAD = 192 };
 
 static int64_t tile_count(const product *p, const tile_shape *tile)
 {
@@ -102,8 +104,12 @@ static void plan_portable(const product *p, const device_traits *traits, product
            (local_bytes(p, tile) > traits->local_memory && tile->m > tile->item_m))
         *(tile->m / tile->item_m >= tile->n / tile->item_n ? &tile->m : &tile->n) /= 2;
     plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
-    /* Further groups on a compute unit hide latency, but share its arithmetic. */
-    const int64_t resident = k < 2048 ? 1 : max64(512 / max64(plan->group_size, 64), 1);
+    /* Further groups on a compute unit hide latency, but share its arithmetic. Four groups of 128
+     * do not always have the registers. */
+    const int64_t resident = k < 2048 ? 1
+                             : plan->group_size == 128
+                                 ? 3
+                                 : max64(512 / max64(plan->group_size, 64), 1);
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 
@@ -142,6 +148,31 @@ static bool streams_as_rows(const product *p, int side)
     return p->operands[side].dtype == OCLA_F32 && run >= 8 && p->size[1 - side] <= 1280;
 }
 
+/* In terms of the widest tile. A third of its time goes on A, whatever its width. */
+static int64_t wgmma_cost(const product *p, const tile_shape *tile, int64_t splits, int64_t units)
+{
+    const int64_t each = p->size[GROUP_K] / splits * (tile->n + 64) / 192 + WGMMA_OVERHEAD;
+    return divide_up(tile_count(p, tile) * splits, units) * each + (splits > 1 ? SUM_OF_SPLITS : 0);
+}
+
+/* Narrower f32 tiles may fill the device better, if by enough to repay compiling them. */
+static void narrow_wgmma(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const int64_t units = traits->compute_units;
+    int64_t least = wgmma_cost(p, &plan->tile, plan->splits, units) * 31 / 32;
+    for (int n = 96; n >= 64; n -= 32) {
+        tile_shape tile = plan->tile;
+        tile.n = tile.item_n = n;
+        const int64_t splits = choose_splits(p, &tile, units, WGMMA_OVERHEAD);
+        const int64_t cost = wgmma_cost(p, &tile, splits, units);
+        if (cost < least) {
+            plan->tile = tile;
+            plan->splits = splits;
+            least = cost;
+        }
+    }
+}
+
 static void plan_wgmma(product *p, const device_traits *traits, product_plan *plan)
 {
     const bool half = p->operands[OPERAND_A].dtype == OCLA_F16;
@@ -155,7 +186,10 @@ static void plan_wgmma(product *p, const device_traits *traits, product_plan *pl
     plan->stages = half ? 3 : 4;
     plan->lanes = 2;
     plan->group_size = 256;
-    plan->splits = choose_splits(p, &plan->tile, traits->compute_units, half ? 512 : 192);
+    plan->splits =
+        choose_splits(p, &plan->tile, traits->compute_units, half ? 512 : WGMMA_OVERHEAD);
+    if (!half)
+        narrow_wgmma(p, traits, plan);
     plan->inputs[OPERAND_A] =
         (operand_plan){.repack = !streams_as_rows(p, OPERAND_A), .along_k = true};
     const int fastest = product_fastest_group(p, OPERAND_B);
