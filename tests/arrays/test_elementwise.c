@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dtype.h"
+#include "support/workloads.h"
 
 #include <math.h>
 
@@ -78,6 +79,47 @@ Test(elementwise, arithmetic_broadcasts_and_promotes)
             require_guards(out);
         }
     }
+}
+
+/* With `across`, the axes lie in memory in reverse. */
+static ocla_array draw_cube(ocla_dtype dtype, bool across)
+{
+    const ocla_array a =
+        test_random(dtype, across ? OCLA_SHAPE(67, 5, 131) : OCLA_SHAPE(131, 5, 67));
+    return ocla_slice(across ? ocla_transpose(a) : a, 1, OCLA_NONE, OCLA_NONE, -1);
+}
+
+static uint64_t launches_so_far(void)
+{
+    ocla_counters counters;
+    REQUIRE_OK(ocla_get_counters(test_context(), &counters));
+    return counters.launches;
+}
+
+Test(elementwise, a_gpu_transposes_and_computes_in_one_launch, .init = skip_on_a_slow_device)
+{
+    test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
+    for (int mix = 1; mix <= 3; mix++) {
+        const ocla_array a = draw_cube(OCLA_I16, mix & 1);
+        const ocla_array b = ocla_conjugate(draw_cube(OCLA_C64, mix & 2));
+        ocla_array out = draw_cube(OCLA_C64, false);
+        out = mix == 2 ? ocla_conjugate(out) : out;
+        const uint64_t before = launches_so_far();
+        REQUIRE_OK(ocla_subtract(a, b, &out));
+        cr_assert_eq(launches_so_far() - before, 1);
+        wide *x = test_values(a);
+        const wide *y = test_values(b);
+        for (int64_t j = 0, size = ocla_size(out); j < size; j++)
+            x[j] -= y[j];
+        require_near(out, x, 0);
+    }
+    const ocla_array a = draw_cube(OCLA_C64, true);
+    ocla_array sizes = draw_cube(OCLA_F32, false);
+    REQUIRE_OK(ocla_abs(a, &sizes));
+    wide *x = test_values(a);
+    for (int64_t j = 0, size = ocla_size(a); j < size; j++)
+        x[j] = cabsl(x[j]);
+    require_near(sizes, x, 2);
 }
 
 Test(elementwise, works_in_place_and_on_overlapping_views)

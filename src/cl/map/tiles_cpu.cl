@@ -153,7 +153,8 @@ INLINE bool arrange_squares(tile_order *writing)
 INLINE void move_tile(const bool reading, const map_tiles *tiles, const tile_order *order,
                       bool squares, global void *base, global void *next, local scalar *held)
 {
-    tile_plane plane = {order->axes[0], order->axes[1], base, next, 0, held, tiles->conjugate};
+    tile_plane plane = {
+        order->axes[0], order->axes[1], base, next, 0, held, tiles->conjugates >> MAP_OUT & 1};
     plane.rows.extent = order->count > 1 ? plane.rows.extent : 1;
     const int size = plane.row.extent * plane.rows.extent;
     const bool columns =
@@ -175,7 +176,7 @@ INLINE void move_tile(const bool reading, const map_tiles *tiles, const tile_ord
 }
 
 INLINE void move_tiles(const map_tiles *tiles, tile_start arrays, int tile, int end,
-                       local scalar *held)
+                       local scalar *held, scalar alpha, scalar beta)
 {
     tile_order writing = tiles->writing;
     const bool squares = arrange_squares(&writing);

@@ -20,7 +20,7 @@ typedef struct map_tasks {
 } map_tasks;
 
 #define TILE_AXES 12
-#define TILING_AXES 22
+#define TILING_AXES 20
 
 /* One loop within a tile. For an index n in a tile, n / extent is mul_hi(n, magic). */
 typedef struct tile_axis {
@@ -47,7 +47,8 @@ typedef struct map_tiles {
     tile_order reading, writing;
     tiling_axis axes[TILING_AXES];
     walk_steps step_back[2];
-    int32_t conjugate, strips;
+    int32_t conjugates; /* a bit for each operand; a copy has only the output's */
+    int32_t strips;
     int32_t tile_size, axis_count;
     /* The groups of a strip take its tiles in turn. So neighbouring tiles, in one strip or the
      * next, run at about the same time, and find in the cache the lines that they share. */

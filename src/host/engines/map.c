@@ -53,8 +53,7 @@ static ocla_status repack(call_scope *call, ocla_array *a, ocla_dtype dtype,
     return OCLA_OK;
 }
 
-/* Only a copy has tiles, so any other operation first copies an input that lies across its output.
- */
+/* An operation that cannot work in tiles first copies such an input. */
 static bool lies_across(const ocla_array *input, const ocla_array *out)
 {
     map_loops nest;
@@ -73,12 +72,22 @@ static bool can_stage_in_output(const map_job *job, const ocla_array *input)
 
 static ocla_status detach_and_run(call_scope *call, map_job *job)
 {
-    const uint32_t mark = call_mark(call);
+    bool apart = true;
     for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
         ocla_array *input = &job->inputs[i];
         *input = ocla_broadcast(*input, ocla_shape_of(job->out));
         if (input->status != OCLA_OK)
             return FAIL(input->status, "%s", input->fault);
+        apart = apart && !arrays_may_overlap(input, &job->out);
+    }
+    const int tiled =
+        apart && job->operation != MAP_COPY ? map_input_to_tile(call, job) : MAP_NO_INPUT;
+    if (tiled != MAP_NO_INPUT)
+        return launch_map_in_tiles(call, job, tiled);
+
+    const uint32_t mark = call_mark(call);
+    for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
+        ocla_array *input = &job->inputs[i];
         if (arrays_coincide(input, &job->out))
             continue;
         const bool across = job->operation != MAP_COPY && lies_across(input, &job->out);

@@ -33,6 +33,29 @@ static void move_as_bits(map_work *work)
     work->working = dtype_widened(dtype_of_bits(bytes));
 }
 
+/* With `swapped`, the work's B is the job's first input. */
+static void make_work(const map_job *job, bool swapped, map_work *work)
+{
+    const int inputs = MAP_INPUTS(job->operation);
+    const ocla_array *out = &job->out, *a = inputs > 0 ? &job->inputs[swapped] : out;
+    const ocla_array *b = inputs > 1 ? &job->inputs[!swapped] : a;
+    work->arrays[MAP_OUT] = *out;
+    work->arrays[MAP_A] = *a;
+    work->arrays[MAP_B] = *b;
+    work->working = job->working;
+    map_make_loops(out, a, b, &work->nest);
+    if (job->operation == MAP_COPY && a->dtype == out->dtype && a->conjugate == out->conjugate)
+        move_as_bits(work);
+}
+
+static int32_t conjugates_of(const map_work *work)
+{
+    int32_t bits = 0;
+    for (int i = 0; i < WALK_OPERANDS; i++)
+        bits |= work->arrays[i].conjugate << i;
+    return bits;
+}
+
 static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *work)
 {
     const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A],
@@ -43,7 +66,7 @@ static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *
     map_tasks tasks;
     walk_split(&work->nest.loops, WALK_KERNEL_AXES, &beyond);
     map_plan_tasks(call->traits, block, &work->nest.loops, &tasks);
-    tasks.conjugates = out->conjugate << MAP_OUT | a->conjugate << MAP_A | b->conjugate << MAP_B;
+    tasks.conjugates = conjugates_of(work);
     walk_axis axes[WALK_KERNEL_AXES] = {0};
     const int room = walk_encode_unpadded(&work->nest.loops, axes) <= 4 ? 4 : WALK_KERNEL_AXES;
     const kernel_spec spec = {"map.cl", "map", traits_group_size(call->traits),
@@ -72,43 +95,72 @@ static ocla_status launch_tasks(call_scope *call, const map_job *job, map_work *
     return OCLA_OK;
 }
 
-static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *work)
+static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *work, bool swapped)
 {
-    const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A];
-    const map_tile_form form = map_choose_tile(call->traits, &work->nest.loops, work->working);
-    const kernel_spec spec = {"permute.cl", "permute", traits_group_size(call->traits),
-                              .defines = {{"DTYPE", work->working},
-                                          {"OUT_DTYPE", out->dtype},
-                                          {"A_DTYPE", a->dtype},
-                                          {"PER_ITEM", form.share}}};
+    const ocla_array *out = &work->arrays[MAP_OUT], *a = &work->arrays[MAP_A],
+                     *b = &work->arrays[MAP_B];
+    const walk *loops = &work->nest.loops;
+    const map_tile_form form = map_choose_tile(call->traits, loops, work->working);
+    const kernel_spec spec = {
+        "permute.cl", "permute", traits_group_size(call->traits),
+        .defines = {{"OPERATION", job->operation},
+                    {"DTYPE", work->working},
+                    {"OUT_DTYPE", out->dtype},
+                    {"A_DTYPE", a->dtype},
+                    {"B_DTYPE", b->dtype},
+                    {"B_LIKE", MAP_INPUTS(job->operation) < 2 || map_b_lies_like(loops, MAP_A)
+                                   ? MAP_A
+                                   : MAP_OUT},
+                    {"SWAPPED", swapped},
+                    {"PER_ITEM", form.share}}};
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     map_tiles tiles;
-    if (!map_plan_tiles(call->traits, &work->nest.loops, form, kernel.group_size, &tiles))
+    if (!map_plan_tiles(call->traits, loops, form, kernel.group_size, &tiles)) {
+        make_work(job, false, work);
         return launch_tasks(call, job, work);
-    tiles.conjugate = a->conjugate != out->conjugate;
+    }
+    tiles.conjugates = job->operation == MAP_COPY ? (a->conjugate != out->conjugate) << MAP_OUT
+                                                  : conjugates_of(work);
     for (int i = 0; i < WALK_OPERANDS; i++)
         work->arrays[i].offset = work->nest.offsets[i];
+    const size_t scalar_bytes = ocla_dtype_size(work->working);
     return launch_prepared(call, &kernel, (int64_t)tiles.strips * tiles.strip_groups,
-                           ARGUMENTS(WRITES(out), READS(a), VALUE(tiles)));
+                           ARGUMENTS(WRITES(out), READS(a), READS(b),
+                                     BYTES(&job->alpha, scalar_bytes),
+                                     BYTES(&job->beta, scalar_bytes), VALUE(tiles)));
+}
+
+static bool wants_tiles(const map_work *work)
+{
+    return map_wants_tiles(&work->nest.loops, MAP_A, dtype_bytes(work->arrays[MAP_A].dtype));
+}
+
+int map_input_to_tile(const call_scope *call, const map_job *job)
+{
+    if (call->traits->cpu_kernels || traits_emulate(call->traits, job->working))
+        return MAP_NO_INPUT;
+    for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
+        map_work work;
+        make_work(job, i, &work);
+        if (wants_tiles(&work) && (map_b_lies_like(&work.nest.loops, MAP_A) ||
+                                   map_b_lies_like(&work.nest.loops, MAP_OUT)))
+            return i;
+    }
+    return MAP_NO_INPUT;
+}
+
+ocla_status launch_map_in_tiles(call_scope *call, const map_job *job, int input)
+{
+    map_work work;
+    make_work(job, input == 1, &work);
+    return launch_tiles(call, job, &work, input == 1);
 }
 
 ocla_status launch_map(call_scope *call, const map_job *job)
 {
-    const int inputs = MAP_INPUTS(job->operation);
-    const ocla_array *out = &job->out, *a = inputs > 0 ? &job->inputs[0] : out;
-    const ocla_array *b = inputs > 1 ? &job->inputs[1] : a;
     map_work work;
-    work.arrays[MAP_OUT] = *out;
-    work.arrays[MAP_A] = *a;
-    work.arrays[MAP_B] = *b;
-    work.working = job->working;
-    map_make_loops(out, a, b, &work.nest);
-    if (job->operation != MAP_COPY)
-        return launch_tasks(call, job, &work);
-    if (a->dtype == out->dtype && a->conjugate == out->conjugate)
-        move_as_bits(&work);
-    return map_wants_tiles(&work.nest.loops, MAP_A, dtype_bytes(work.arrays[MAP_A].dtype))
-               ? launch_tiles(call, job, &work)
-               : launch_tasks(call, job, &work);
+    make_work(job, false, &work);
+    return job->operation == MAP_COPY && wants_tiles(&work) ? launch_tiles(call, job, &work, false)
+                                                            : launch_tasks(call, job, &work);
 }

@@ -27,6 +27,14 @@ void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array
     walk_merge(&made->loops);
 }
 
+bool map_b_lies_like(const walk *loops, int operand)
+{
+    for (int i = 0; i < loops->count; i++)
+        if (loops->axes[i].stride[MAP_B] != loops->axes[i].stride[operand])
+            return false;
+    return true;
+}
+
 bool map_pair_elements(map_loops *made)
 {
     walk *loops = &made->loops;

@@ -14,6 +14,8 @@ typedef struct map_loops {
 
 void map_make_loops(const ocla_array *out, const ocla_array *a, const ocla_array *b,
                     map_loops *made);
+/* Whether B has that operand's strides. */
+bool map_b_lies_like(const walk *loops, int operand);
 /* For a copy of bits: makes one element of each two neighbours, if all pairs are aligned. */
 bool map_pair_elements(map_loops *made);
 
