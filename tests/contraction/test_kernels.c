@@ -157,3 +157,12 @@ TENSOR_TEST(f32, PRODUCT_WGMMA, OCLA_F32)
 TENSOR_TEST(c64, PRODUCT_WGMMA, OCLA_C64)
 TENSOR_TEST(f64, PRODUCT_MMA, OCLA_F64)
 TENSOR_TEST(c128, PRODUCT_MMA, OCLA_C128)
+
+Test(tensor_kernel, f16_into_f32)
+{
+    require_tensor_cores(OCLA_F16);
+    contraction c = random_contraction(OCLA_F16, "ac,cb->ab", (const int64_t[]){131, 270, 300});
+    c.out = test_random(OCLA_F32, OCLA_SHAPE(131, 270));
+    c.beta = OCLA_REAL(2);
+    check_on(PRODUCT_WGMMA, &c);
+}

@@ -81,9 +81,9 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
         return PRODUCT_DIRECT;
     if (traits->cpu_kernels)
         return PRODUCT_CPU;
-    const ocla_dtype dtype = p->operands[OPERAND_OUT].dtype;
-    if (!tensor_cores || p->operands[OPERAND_A].dtype != dtype ||
-        p->operands[OPERAND_B].dtype != dtype || dtype_is_integer(dtype) ||
+    const ocla_dtype dtype = p->operands[OPERAND_A].dtype, out = p->operands[OPERAND_OUT].dtype;
+    if (!tensor_cores || p->operands[OPERAND_B].dtype != dtype ||
+        (out != dtype && out != p->working) || dtype_is_integer(dtype) ||
         dtype_widened(dtype) != p->working)
         return PRODUCT_TILED;
     if (dtype_is_double(dtype))

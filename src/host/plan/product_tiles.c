@@ -143,9 +143,11 @@ static bool streams_as_rows(const product *p, int side)
         return false;
     if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
         return true;
-    /* Single values load slowly, so a copy pays if each is used often. */
+    /* Single values load slowly, most of all along K, so a copy pays if each is used often. */
+    const bool slowest = product_fastest_group(p, side) == GROUP_K && p->size[GROUP_K] >= 768;
     const int64_t run = max64(product_run(p, side, side), product_run(p, GROUP_K, side));
-    return p->operands[side].dtype == OCLA_F32 && run >= 8 && p->size[1 - side] <= 1280;
+    return p->operands[side].dtype == OCLA_F32 && run >= 8 &&
+           p->size[1 - side] <= (slowest ? 512 : 1280);
 }
 
 /* In terms of the widest tile. A third of its time goes on A, whatever its width. */
