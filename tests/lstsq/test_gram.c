@@ -71,6 +71,19 @@ Test(gram, many_repeated_rows_lose_nothing)
     cr_assert_leq(relative_error(test_values(x), precise_solution(&s), N), 4 * epsilon_of(s.dtype));
 }
 
+Test(gram, a_budget_that_suits_only_householder_qr_is_enough)
+{
+    enum { M = 20000, N = 30 };
+    const host_system s = make_system(OCLA_C128, M, N, 1, N, 20, 0.5);
+    const ocla_array a = upload_a(&s), b = upload_b(&s);
+    ocla_array x = {0};
+    test_context()->traits.compute_units = 2; /* a larger device folds more parts at once */
+    REQUIRE_OK(ocla_set_budget(test_context(), 12 << 20));
+    REQUIRE_OK(ocla_lstsq(a, b, NULL, &x, NULL));
+    cr_assert_str_empty(ocla_last_error());
+    cr_assert_leq(relative_error(test_values(x), precise_solution(&s), N), epsilon_of(s.dtype));
+}
+
 Test(gram, extreme_sizes_a_short_rank_and_nan_are_noticed)
 {
     enum { M = 4500, N = 30 };

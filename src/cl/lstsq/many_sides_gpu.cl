@@ -57,8 +57,8 @@ INLINE void residual_rows(const system_rows *s, place p, long first, int row,
     UNROLL
     for (int i = 0; i < DEPTH; i++) {
         rows[i] = min(first + row + i, s->layout.rows - 1);
-        sums[i] = twofold_of(s_scale(b_entry(s, rows[i], side), r_two_to(-b_exponent(s, side))),
-                             S(0));
+        sums[i] =
+            twofold_of(s_scale(b_entry(s, rows[i], side), r_two_to(-b_exponent(s, side))), S(0));
     }
     for (int j = 0; j < (int)s->layout.columns; j++) {
         const scalar y = minus_y[(long)j * BUNDLE];

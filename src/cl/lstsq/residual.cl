@@ -49,9 +49,8 @@ INLINE void share_residual(const system_rows *s, long side, long first, int shar
             UNROLL
             for (int i = 0; i < PACK; i++)
                 if (j + i < n)
-                    sums[round] =
-                        twofold_mad(p_scale(columns[i], r_two_to(-a_exponent(s, j + i))),
-                                    p_splat(s_neg(y[j + i])), sums[round]);
+                    sums[round] = twofold_mad(p_scale(columns[i], r_two_to(-a_exponent(s, j + i))),
+                                              p_splat(s_neg(y[j + i])), sums[round]);
         }
     }
     UNROLL

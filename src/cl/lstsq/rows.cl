@@ -2,9 +2,9 @@
 #ifndef LSTSQ_ROWS_CL
 #define LSTSQ_ROWS_CL
 
+#include "common/pack.cl"
 #include "common/prefetch.cl"
 #include "common/storage.cl"
-#include "common/pack.cl"
 #include "shared/lstsq.h"
 
 #define ROWS_PARAMETERS                                                                        \

@@ -14,8 +14,8 @@
 
 #include <math.h>
 
-/* The condition number up to which an R from A' A is trusted. Each step of refinement then gains at
- * least five digits. */
+/* The norm of inverse(R), with unit columns, up to which an R from A' A is trusted. Each step of
+ * refinement then gains at least five digits. */
 enum { GRAM_CONDITION = 1 << 13 };
 /* With fewer columns, pivoting takes hardly longer than proving that it is not needed. */
 enum { PROVEN_COLUMNS = 128 };
@@ -167,7 +167,18 @@ static ocla_status solve_folded(call_scope *call, lstsq_run *run, const scaled_r
     return solve_scaled(call, run, LSTSQ_FOLD, rows, first);
 }
 
-/* A rehearsal goes on to the route that would take over, which needs more memory. */
+static ocla_status solve_from_gram(call_scope *call, const scaled_rows *rows, lstsq_chunk *chunk)
+{
+    factored_systems systems = {.rows = *rows};
+    ocla_array factor;
+    chunk->job.settings.from_gram = true;
+    chunk->job.tolerance = fmax(chunk->job.tolerance, 0.5 / GRAM_CONDITION);
+    TRY(gram_factor(call, rows, &factor));
+    take_factor(&systems, &factor, rows->a.shape[2]);
+    return refine_solve(call, &systems, chunk);
+}
+
+/* Another route takes over if memory is short, too. A rehearsal always goes on to that route. */
 static ocla_status try_gram(call_scope *call, lstsq_run *run, const scaled_rows *rows,
                             int64_t first, bool *solved)
 {
@@ -177,23 +188,17 @@ static ocla_status try_gram(call_scope *call, lstsq_run *run, const scaled_rows 
         !plan_tries_gram(call->traits, &sizes))
         return OCLA_OK;
     const uint32_t mark = call_mark(call);
-    factored_systems systems = {.rows = *rows};
     lstsq_chunk chunk;
-    ocla_array factor;
     TRY(results_chunk(call, &run->results, first, 1, &chunk));
-    chunk.job.settings.from_gram = true;
-    chunk.job.tolerance = fmax(chunk.job.tolerance, 0.5 / GRAM_CONDITION);
-    TRY(gram_factor(call, rows, &factor));
-    take_factor(&systems, &factor, sizes.columns);
-    TRY(refine_solve(call, &systems, &chunk));
-    *solved = chunk_state(&chunk) == STATE_SOLVED && !call_is_rehearsal(call);
+    const ocla_status status = solve_from_gram(call, rows, &chunk);
     call_note_route(call, "Cholesky QR", "the system is tall, and may be well conditioned");
+    *solved = status == OCLA_OK && chunk_state(&chunk) == STATE_SOLVED && !call_is_rehearsal(call);
     if (*solved) {
         run->route = NULL;
         return results_accept(call, &run->results, &chunk);
     }
     call_release(call, mark);
-    return OCLA_OK;
+    return status == OCLA_ERROR_MEMORY ? OCLA_OK : status;
 }
 
 static ocla_status try_small(call_scope *call, const scaled_rows *rows, lstsq_chunk *chunk)
