@@ -90,12 +90,12 @@ Test(gram, extreme_sizes_a_short_rank_and_nan_are_noticed)
     const host_system s = make_system(OCLA_F64, M, N, 1, N, 20, 0.5);
     const wide *expected = precise_solution(&s);
     const ocla_array a = upload_a(&s), b = upload_b(&s);
-    ocla_array x = {0}, scaled = {0};
+    ocla_array x = {0};
     for (int power = -530; power <= 530; power += 1060) {
         wide *values = test_values(a);
         for (int64_t i = 0; i < M; i++)
             values[i * N] *= ldexpl(1, power);
-        scaled = test_array(OCLA_F64, OCLA_SHAPE(M, N), values);
+        const ocla_array scaled = test_array(OCLA_F64, OCLA_SHAPE(M, N), values);
         REQUIRE_OK(ocla_lstsq(scaled, b, NULL, &x, NULL));
         wide *found = test_values(x);
         found[0] *= ldexpl(1, power);

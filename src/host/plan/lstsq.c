@@ -89,11 +89,13 @@ static fold_tile gpu_tile(const device_traits *traits, const lstsq_sizes *sizes,
     const int64_t group = traits_group_size(traits);
     /* A short team wastes less on adding up its sums, but takes longer over one system. */
     const bool crowded = whole_solve && sizes->systems >= 2 * traits->compute_units;
-    const int64_t depth = gpu_depth(traits, sizes, crowded);
+    const int64_t deepest = gpu_depth(traits, sizes, crowded), shallow = min64(deepest, 20);
     const int64_t across = min64(power_of_two_above(divide_up(widths[choice], SLOTS)), group);
     /* Where the device is mostly idle, a tall team may save a level of the tree. */
-    const bool idle = across >= 8 && depth <= 16 && sizes->rows > 8 * depth &&
-                      sizes->rows * sizes->systems <= 8 * depth * traits->compute_units;
+    const bool idle = across >= 8 && (shallow == deepest || (!crowded && 16 * across <= group)) &&
+                      sizes->rows > 8 * deepest &&
+                      sizes->rows * sizes->systems <= 8 * shallow * traits->compute_units;
+    const int64_t depth = idle ? shallow : deepest;
     const int64_t wanted = crowded ? min64(power_of_two_above(divide_up(sizes->rows, depth)), 4)
                            : idle  ? 16
                                    : 8;
