@@ -209,7 +209,7 @@ Test(properties, a_gpu_reduces_across_rows_that_are_not_aligned, .init = skip_on
     static const struct {
         reduction what;
         int64_t outer, length, row, before;
-    } cases[] = {{{NORM, OCLA_F32, 2}, 1, 466037, 9, 0}, {{NORM, OCLA_F32, 2}, 31, 269, 509, 0},
+    } cases[] = {{{NORM, OCLA_F32, 2}, 1, 466037, 9, 0}, {{NORM, OCLA_F32, 2}, 28, 301, 509, 0},
                  {{MAX, OCLA_F32, 0}, 3, 9001, 157, 2},  {{ARGMIN, OCLA_F64, 0}, 2, 56701, 37, 0},
                  {{SUM, OCLA_C64, 0}, 1, 1401, 3001, 1}, {{ARGMIN, OCLA_I8, 0}, 1, 8201, 512, 0}};
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -6,8 +6,7 @@
 #include "common/load.cl"
 
 #define LINE_CHUNKS (GROUP_SIZE / CHUNK)
-#define BLOCKS REDUCE_LINE_BLOCKS(DTYPE_BYTES(A_DTYPE))
-#define LINES (BLOCKS * BLOCK)
+#define LINES (REDUCE_LINE_BLOCKS * BLOCK)
 #define SCRATCH_SIZE (LINES * LINE_CHUNKS)
 typedef uint4 scratch_entry;
 
@@ -29,7 +28,7 @@ INLINE void stage_lines(const reduce_pass *pass, const operand *operands, long a
     place.at[REDUCE_A] += along;
     stored_bits chunks[LINES / CHUNK];
     UNROLL
-    for (int i = 0; i < BLOCKS; i++, place.at[REDUCE_A] += BLOCK * stride) {
+    for (int i = 0; i < REDUCE_LINE_BLOCKS; i++, place.at[REDUCE_A] += BLOCK * stride) {
         place.end = inside ? (int)min(at + left - place.at[REDUCE_A], (long)INT_MAX) : 0;
         fetch_chunks(A_DTYPE, pass, operands[REDUCE_A], REDUCE_A, place, CHUNK * stride,
                      chunks + i * LOADS);
@@ -73,7 +72,8 @@ INLINE state absorb_share(const reduce_pass *pass, const constants *given, const
     do {
         const long at = origin + row * pitch;
         stage_lines(pass, operands, at, (end - row - 1) * pitch + pass->near, stride, stage);
-        _Pragma("unroll 1") for (int i = 0; i < BLOCKS && row < end; i++, row += BLOCK * team)
+        _Pragma("unroll 1") for (int i = 0; i < REDUCE_LINE_BLOCKS && row < end;
+                                 i++, row += BLOCK * team)
         {
             values block[BLOCK];
             pick_block(pass, operands[REDUCE_A].offset + at, stride, end - row - member,

@@ -12,8 +12,8 @@
 #define REDUCE_TASK_AXES 8
 /* The most slots in a CPU's tile. */
 #define REDUCE_CPU_SLOTS 64
-/* The blocks of a task in reduce/staged_lines.cl, for elements of this many bytes. */
-#define REDUCE_LINE_BLOCKS(bytes) ((bytes) < 4 ? 2 : 1)
+/* The blocks of a task in reduce/staged_lines.cl. */
+#define REDUCE_LINE_BLOCKS 2
 
 /* Operands of the walks. Where the result is an index, B counts it. */
 #define REDUCE_A 0

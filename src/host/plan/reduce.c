@@ -49,7 +49,7 @@ reduce_form reduce_choose_form(const device_traits *traits, const reduce_loops *
 
 int reduce_group_size(const device_traits *traits, reduce_form form)
 {
-    return form.staged && form.rows > 0 ? STAGED_ROWS : traits_group_size(traits);
+    return form.staged ? STAGED_GROUP : traits_group_size(traits);
 }
 
 bool reduce_outputs_interleave(const reduce_loops *loops)

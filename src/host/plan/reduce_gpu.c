@@ -19,7 +19,8 @@ enum {
     UNIT_ITEMS = 1024,    /* the work-items that keep a compute unit busy */
     TEAM_TASKS = 2,       /* the tasks of a work-item that repay merging in a team */
     FEW_TASKS = 4,        /* those that repay merging in a further pass */
-    USUAL_TASKS = 32,     /* more would leave the last groups running alone */
+    LINE_TASKS = 6,   /* those that repay staging lines, of which the last may be nearly empty */
+    USUAL_TASKS = 32, /* more would leave the last groups running alone */
     MANY_WAVES = 8,
 };
 
@@ -77,7 +78,7 @@ static bool can_stage(const device_traits *traits, const reduce_loops *loops, in
                       int64_t room)
 {
     return loops->single && loops->reduced.count == 1 && bytes < CHUNK_BYTES &&
-           traits_group_size(traits) >= STAGED_ROWS && room <= traits->local_memory;
+           traits_group_size(traits) >= STAGED_GROUP && room <= traits->local_memory;
 }
 
 /* Short rows that lie end to end. A work-item that read its own would take part of each line. */
@@ -86,7 +87,7 @@ static bool stage_rows(const device_traits *traits, const reduce_loops *loops, i
 {
     const int64_t row = loops->reduced.axes[0].extent;
     const int64_t block = round_up(row + form->skew, form->chunk);
-    if (!can_stage(traits, loops, bytes, (STAGED_ROWS + 1) * block * bytes * 9 / 8) ||
+    if (!can_stage(traits, loops, bytes, (STAGED_GROUP + 1) * block * bytes * 9 / 8) ||
         form->chunk * bytes != CHUNK_BYTES || loops->kept.count != 1 ||
         loops->kept.axes[0].stride[REDUCE_A] != row || block * bytes <= BLOCK_BYTES ||
         block > min64(4 * BLOCK_BYTES / bytes, 2 * MOST_BLOCK))
@@ -110,11 +111,10 @@ static void form_lines(const reduce_loops *loops, int group_size, int64_t chunk,
 static bool stage_lines(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
                         reduce_form *form)
 {
-    const int group_size = traits_group_size(traits);
-    const int64_t chunk = CHUNK_BYTES / bytes, block = min64(2 * BLOCK_BYTES / bytes, MOST_BLOCK);
-    const int64_t lines = REDUCE_LINE_BLOCKS(bytes) * block;
+    const int64_t chunk = CHUNK_BYTES / bytes, block = min64(ACROSS_BYTES / bytes, MOST_BLOCK);
+    const int64_t lines = REDUCE_LINE_BLOCKS * block;
     const walk_axis *row = &loops->kept.axes[0], *run = &loops->reduced.axes[0];
-    if (!can_stage(traits, loops, bytes, group_size * lines * bytes) || loops->kept.count == 0 ||
+    if (!can_stage(traits, loops, bytes, STAGED_GROUP * lines * bytes) || loops->kept.count == 0 ||
         row->stride[REDUCE_A] != 1 || walk_size(&loops->kept) * run->extent < VERY_LARGE)
         return false;
     const int64_t pitch = run->stride[REDUCE_A];
@@ -123,8 +123,8 @@ static bool stage_lines(const device_traits *traits, const reduce_loops *loops, 
     if (bytes >= 4 && (pitch * bytes % LINE_BYTES == 0 || LINE_BYTES % (pitch * bytes) == 0))
         return false;
     reduce_pass pass;
-    form_lines(loops, group_size, chunk, &pass);
-    if (2 * pass.near * pass.team < group_size || run->extent < 2 * FEW_TASKS * pass.team * lines)
+    form_lines(loops, STAGED_GROUP, chunk, &pass);
+    if (2 * pass.near * pass.team < STAGED_GROUP || run->extent < LINE_TASKS * pass.team * lines)
         return false;
     *form = (reduce_form){
         .width = 1, .block = (int)block, .chunk = (int)chunk, .ragged = true, .staged = true};
@@ -208,8 +208,8 @@ void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_for
     if (form.staged && form.rows == 0) {
         form_lines(loops, group_size, form.chunk, pass);
         const walk_axis run = walk_remove(&loops->reduced, 0);
-        reduce_cut_run(&loops->reduced, 0, run, pass->team, 1,
-                       REDUCE_LINE_BLOCKS(CHUNK_BYTES / form.chunk) * form.block, pass);
+        reduce_cut_run(&loops->reduced, 0, run, pass->team, 1, REDUCE_LINE_BLOCKS * form.block,
+                       pass);
         reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, pass), pass);
         return;
     }

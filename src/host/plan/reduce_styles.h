@@ -4,8 +4,8 @@
 
 #include "plan/reduce.h"
 
-/* Those of one group in reduce/staged_rows.cl. */
-enum { STAGED_ROWS = 128 };
+/* Groups that wait at barriers are better small. */
+enum { STAGED_GROUP = 128 };
 
 /* Whether neighbours in memory belong to different outputs. */
 bool reduce_outputs_interleave(const reduce_loops *loops);
