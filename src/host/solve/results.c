@@ -146,14 +146,26 @@ ocla_status results_chunk(call_scope *call, const lstsq_results *results, int64_
     return OCLA_OK;
 }
 
+/* FACTS_READ equal runs of rows that cover the matrix. The host finishes their maxima, which saves
+ * the device a second pass. */
+static ocla_array overlapping_runs(ocla_array facts)
+{
+    const int64_t step = facts.shape[0] / FACTS_READ;
+    ocla_array runs =
+        ocla_expand_dims(array_range(&facts, 0, 0, facts.shape[0] - (FACTS_READ - 1) * step), 0);
+    runs.shape[0] = FACTS_READ;
+    runs.strides[0] = step * facts.strides[0];
+    return runs;
+}
+
 ocla_status chunk_read(call_scope *call, lstsq_chunk *chunk)
 {
     const uint32_t mark = call_mark(call);
     ocla_array facts = ocla_reshape(chunk->job.facts, OCLA_SHAPE(-1, FACT_COUNT));
     if (facts.shape[0] > FACTS_READ) {
-        const ocla_array all = facts;
-        TRY(call_temporary(call, all.dtype, OCLA_SHAPE(1, FACT_COUNT), &facts));
-        TRY(reduce(call, REDUCE_MAX, &all, 1, &facts));
+        const ocla_array runs = overlapping_runs(facts);
+        TRY(call_temporary(call, runs.dtype, OCLA_SHAPE(FACTS_READ, 1, FACT_COUNT), &facts));
+        TRY(reduce(call, REDUCE_MAX, &runs, 1 << 1, &facts));
     }
     union {
         float f32[FACTS_READ * FACT_COUNT];
