@@ -106,7 +106,7 @@ static void shape_tile(const walk *loops, int64_t capacity, int leaning, tile_dr
 /* What overlapping and partly empty tiles multiply a GPU's time by, as fitted on an H100. */
 static double waste_of(const tile_draft *tile, int64_t capacity)
 {
-    double waste = 0.6 + 0.4 * (double)capacity / (double)tile->size;
+    double waste = 0.9 + 0.1 * (double)capacity / (double)tile->size;
     for (int i = 0; i < tile->loops->count; i++) {
         const int64_t whole = tile->loops->axes[i].extent;
         waste *= (double)round_up(whole, tile->extents[i]) / (double)whole;
@@ -114,11 +114,14 @@ static double waste_of(const tile_draft *tile, int64_t capacity)
     return waste;
 }
 
-/* Likewise for the ends of rows, which cost much more in writing than in reading. */
+/* Likewise for the ends of rows, which cost much more in writing than in reading, and
+ * more where the tile cuts two loops. */
 static double cost_of_ends(const tile_draft *tile, int64_t element_bytes)
 {
-    int cut = 0;
-    return 1 + 128.0 / (double)(row_length(tile, MAP_OUT, &cut) * element_bytes) +
+    int cut = 0, cuts = 0;
+    for (int i = 0; i < tile->loops->count; i++)
+        cuts += tile->extents[i] > 1 && tile->extents[i] < tile->loops->axes[i].extent;
+    return 1 + 0.15 * cuts + 128.0 / (double)(row_length(tile, MAP_OUT, &cut) * element_bytes) +
            10.0 / (double)(row_length(tile, MAP_A, &cut) * element_bytes);
 }
 
@@ -131,7 +134,7 @@ map_tile_form map_choose_tile(const device_traits *traits, const walk *loops, oc
     map_tile_form best = {usual, 1};
     double least = INFINITY;
     for (int share = usual; share <= usual + usual / 4 && walk_size(loops) >= GPU_SEARCHED;
-         share += (int)divide_up(usual, 4)) {
+         share += (int)divide_up(usual, 8)) {
         for (int leaning = 1; leaning <= 16; leaning *= 4) {
             tile_draft tile;
             shape_tile(loops, share * group_size, leaning, &tile);
