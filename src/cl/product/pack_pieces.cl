@@ -1,5 +1,5 @@
-/* Packs B as pieces.cl describes. A work-group takes half a block through local memory,
- * and for f32 records the smallness of the least value among them. */
+/* Packs B as pieces.cl describes. A work-group takes half a block through local memory, and for
+ * f32 records the smallness of the least value in it. */
 #include "product/pieces.cl"
 
 #if SPLITS_VALUES

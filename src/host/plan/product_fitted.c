@@ -10,6 +10,7 @@ enum {
     THIN = 32,
     ITEM_SIDE = 4,
     OVERHANG = 2 * ITEM_SIDE, /* how far past an input the lines of an item may reach */
+    UNIT_ITEMS = 512,         /* that a compute unit holds at once */
     MOST_SUMS = 49,           /* of a work-item */
     USUAL_ROOM = 24 << 10, /* the bytes of local memory that leave a compute unit enough groups */
     WHOLE_SUM = 80,        /* the most terms that a tile of one matrix holds */
@@ -231,11 +232,9 @@ void plan_fitted(const product *p, const device_traits *traits, product_plan *pl
         shape_thin_item(cut, tile);
     while (!shape_item(plan->group_size, tile))
         plan->group_size *= 2;
+    const int64_t resident = UNIT_ITEMS / plan->group_size * (int64_t)traits->compute_units;
     plan->splits =
-        cut == GROUP_K
-            ? min64(512 / plan->group_size * (int64_t)traits->compute_units / p->size[GROUP_BATCH],
-                    k / SHORTEST_SPLIT_SUM)
-            : 1;
+        cut == GROUP_K ? min64(resident / p->size[GROUP_BATCH], k / SHORTEST_SPLIT_SUM) : 1;
     if (cut != GROUP_K)
         fill_tile(p, traits, cut, plan);
 }

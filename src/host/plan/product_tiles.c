@@ -106,10 +106,9 @@ static void plan_portable(const product *p, const device_traits *traits, product
     plan->group_size = (tile->m / tile->item_m) * (tile->n / tile->item_n);
     /* Further groups on a compute unit hide latency, but share its arithmetic. Four groups of 128
      * do not always have the registers. */
-    const int64_t resident = k < 2048 ? 1
-                             : plan->group_size == 128
-                                 ? 3
-                                 : max64(512 / max64(plan->group_size, 64), 1);
+    const int64_t most_resident =
+        plan->group_size == 128 ? 3 : max64(512 / max64(plan->group_size, 64), 1);
+    const int64_t resident = k < 2048 ? 1 : most_resident;
     plan->splits = choose_splits(p, tile, traits->compute_units * resident, 96);
 }
 
@@ -143,11 +142,9 @@ static bool streams_as_rows(const product *p, int side)
         return false;
     if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
         return true;
-    /* Single values load slowly, most of all along K, so a copy pays if each is used often. */
-    const bool slowest = product_fastest_group(p, side) == GROUP_K && p->size[GROUP_K] >= 768;
+    /* Single values load slowly, so a copy pays if each is used often. */
     const int64_t run = max64(product_run(p, side, side), product_run(p, GROUP_K, side));
-    return p->operands[side].dtype == OCLA_F32 && run >= 8 &&
-           p->size[1 - side] <= (slowest ? 512 : 1280);
+    return p->operands[side].dtype == OCLA_F32 && run >= 8 && p->size[1 - side] <= 1280;
 }
 
 /* In terms of the widest tile. A third of its time goes on A, whatever its width. */

@@ -195,9 +195,10 @@ static int64_t gpu_splits(const device_traits *traits, int group_size, reduce_fo
                               ? 2 * FEW_TASKS
                               : 4 * FEW_TASKS;
     const int64_t splits = max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
-    if (form.chunk > 1 || splits * pass->tiles <= wave || MANY_WAVES * pass->tiles > wave)
+    if (form.chunk > 1 || pass->near == 1 || splits * pass->tiles <= wave ||
+        MANY_WAVES * pass->tiles > wave)
         return splits;
-    /* Groups of single loads keep in step, so they are better in a few whole waves. */
+    /* Groups that read across rows singly keep in step, so they are better in a few whole waves. */
     return max64(splits * pass->tiles / wave / 2, 1) * wave / pass->tiles;
 }
 
