@@ -25,11 +25,12 @@ INLINE void run_pass(const reduce_pass *pass, const constants *given, const oper
 
     place.first = RAGGED ? start % CHUNK : 0;
     place.end = place.first + length;
+    stored_bits row[LOADS];
     UNROLL
     for (int i = 0; i < LOADS; i++)
-        chunks[i].sixteen = i * CHUNK < place.end ? stage[STAGE_AT(start / CHUNK + i)] : (uint4)0;
+        row[i].sixteen = stage[STAGE_AT(start / CHUNK + i)];
     values block[BLOCK];
-    convert_chunks(A_DTYPE, pass, REDUCE_A, place, chunks, block);
+    convert_chunks(A_DTYPE, pass, REDUCE_A, place, row, block);
     const block_indices indices = {0, pass->run_stride[REDUCE_B], CHUNK};
     const state s = begin(block, indices, given);
     if (me < count)
