@@ -218,14 +218,24 @@ static bool shape_item(int group_size, tile_shape *tile)
     return least > 0;
 }
 
+/* Twice as many where they lie side by side, if there is room, since their ends waste loads. */
+static int64_t turn_terms(const product *p)
+{
+    const bool along_k = product_fastest_group(p, OPERAND_A) == GROUP_K ||
+                         product_fastest_group(p, OPERAND_B) == GROUP_K;
+    const bool fits = (p->size[GROUP_M] + p->size[GROUP_N]) * 2 * TURN_TERMS <= WHOLE_INPUTS;
+    return along_k && fits ? 2 * TURN_TERMS : TURN_TERMS;
+}
+
 void plan_fitted(const product *p, const device_traits *traits, product_plan *plan)
 {
     const int64_t k = p->size[GROUP_K];
     const int cut = group_to_cut(p);
     tile_shape *tile = &plan->tile;
-    *tile = (tile_shape){
-        cut == GROUP_M ? 1 : (int)p->size[GROUP_M], cut == GROUP_N ? 1 : (int)p->size[GROUP_N],
-        (int)(cut == GROUP_K ? divide_up(k, divide_up(k, TURN_TERMS)) : k), ITEM_SIDE, ITEM_SIDE};
+    *tile = (tile_shape){cut == GROUP_M ? 1 : (int)p->size[GROUP_M],
+                         cut == GROUP_N ? 1 : (int)p->size[GROUP_N],
+                         (int)(cut == GROUP_K ? divide_up(k, divide_up(k, turn_terms(p))) : k),
+                         ITEM_SIDE, ITEM_SIDE};
     plan->lanes = product_max_lanes(p, traits, 16);
     plan->group_size = 128;
     if (cut == GROUP_M || cut == GROUP_N)
