@@ -7,7 +7,6 @@
 enum {
     ITEMS_PER_UNIT = 2048, /* the work-items that keep one compute unit of a GPU busy */
     RESIDENT_ITEMS = 1024, /* those that it holds at once, when each sums a vector of columns */
-    LONGEST_SHARE = 32,    /* more terms for each would leave the last groups running alone */
     CPU_SUMS = 25,         /* that stay in registers beside their factors */
 };
 
@@ -87,8 +86,6 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
         fills_device = single && !tiny && 2 * items >= 3 * 8 * traits->compute_units &&
                        plan->lanes > 1 &&
                        product_is_aligned(p, GROUP_N, OPERAND_B, 8 * plan->lanes);
-        if (single)
-            team = max64(team, min64(k / LONGEST_SHARE, 8));
         team = min64(team,
                      tiny ? max64(k / 4, min64((k - 1) / 2, 32))
                           : min64(k / 8, plan->group_size / min64(items, fills_device ? 8 : 32)));
