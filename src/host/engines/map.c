@@ -61,41 +61,45 @@ static bool lies_across(const ocla_array *input, const ocla_array *out)
     return map_wants_tiles(&nest.loops, MAP_A, dtype_bytes(input->dtype));
 }
 
+static bool inputs_are_apart(const map_job *job)
+{
+    return !arrays_may_overlap(&job->inputs[0], &job->out) &&
+           !arrays_may_overlap(&job->inputs[1], &job->out);
+}
+
 /* That copy needs no memory of its own if the output holds it exactly, and is not yet in use. */
 static bool can_stage_in_output(const map_job *job, const ocla_array *input)
 {
     return ocla_promote(input->dtype, job->out.dtype) == job->out.dtype &&
            (input->dtype == job->out.dtype || job->working == job->out.dtype) &&
-           !arrays_may_overlap(&job->inputs[0], &job->out) &&
-           !arrays_may_overlap(&job->inputs[1], &job->out);
+           inputs_are_apart(job);
 }
 
 static ocla_status detach_and_run(call_scope *call, map_job *job)
 {
-    bool apart = true;
-    for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
+    const int inputs = MAP_INPUTS(job->operation);
+    bool across[2] = {false, false};
+    for (int i = 0; i < inputs; i++) {
         ocla_array *input = &job->inputs[i];
         *input = ocla_broadcast(*input, ocla_shape_of(job->out));
         if (input->status != OCLA_OK)
             return FAIL(input->status, "%s", input->fault);
-        apart = apart && !arrays_may_overlap(input, &job->out);
+        across[i] = job->operation != MAP_COPY && lies_across(input, &job->out);
     }
-    const int tiled =
-        apart && job->operation != MAP_COPY ? map_input_to_tile(call, job) : MAP_NO_INPUT;
-    if (tiled != MAP_NO_INPUT)
-        return launch_map_in_tiles(call, job, tiled);
+    for (int i = 0; i < inputs; i++)
+        if (across[i] && inputs_are_apart(job) && map_can_work_in_tiles(call, job, i))
+            return launch_map_in_tiles(call, job, i);
 
     const uint32_t mark = call_mark(call);
-    for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
+    for (int i = 0; i < inputs; i++) {
         ocla_array *input = &job->inputs[i];
         if (arrays_coincide(input, &job->out))
             continue;
-        const bool across = job->operation != MAP_COPY && lies_across(input, &job->out);
-        if (across && can_stage_in_output(job, input)) {
+        if (across[i] && can_stage_in_output(job, input)) {
             map_job copy = copy_job(input, &job->out);
             TRY(run(call, &copy));
             *input = job->out;
-        } else if (across || arrays_may_overlap(input, &job->out)) {
+        } else if (across[i] || arrays_may_overlap(input, &job->out)) {
             TRY(repack(call, input, input->dtype, &job->out));
         }
     }

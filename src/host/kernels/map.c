@@ -108,9 +108,7 @@ static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *
                     {"OUT_DTYPE", out->dtype},
                     {"A_DTYPE", a->dtype},
                     {"B_DTYPE", b->dtype},
-                    {"B_LIKE", MAP_INPUTS(job->operation) < 2 || map_b_lies_like(loops, MAP_A)
-                                   ? MAP_A
-                                   : MAP_OUT},
+                    {"B_LIKE", map_b_lies_like(loops, MAP_A) ? MAP_A : MAP_OUT},
                     {"SWAPPED", swapped},
                     {"PER_ITEM", form.share}}};
     device_kernel kernel;
@@ -131,23 +129,13 @@ static ocla_status launch_tiles(call_scope *call, const map_job *job, map_work *
                                      BYTES(&job->beta, scalar_bytes), VALUE(tiles)));
 }
 
-static bool wants_tiles(const map_work *work)
-{
-    return map_wants_tiles(&work->nest.loops, MAP_A, dtype_bytes(work->arrays[MAP_A].dtype));
-}
-
-int map_input_to_tile(const call_scope *call, const map_job *job)
+bool map_can_work_in_tiles(const call_scope *call, const map_job *job, int input)
 {
     if (call->traits->cpu_kernels || traits_emulate(call->traits, job->working))
-        return MAP_NO_INPUT;
-    for (int i = 0; i < MAP_INPUTS(job->operation); i++) {
-        map_work work;
-        make_work(job, i, &work);
-        if (wants_tiles(&work) && (map_b_lies_like(&work.nest.loops, MAP_A) ||
-                                   map_b_lies_like(&work.nest.loops, MAP_OUT)))
-            return i;
-    }
-    return MAP_NO_INPUT;
+        return false;
+    map_work work;
+    make_work(job, input == 1, &work);
+    return map_b_lies_like(&work.nest.loops, MAP_A) || map_b_lies_like(&work.nest.loops, MAP_OUT);
 }
 
 ocla_status launch_map_in_tiles(call_scope *call, const map_job *job, int input)
@@ -161,6 +149,8 @@ ocla_status launch_map(call_scope *call, const map_job *job)
 {
     map_work work;
     make_work(job, false, &work);
-    return job->operation == MAP_COPY && wants_tiles(&work) ? launch_tiles(call, job, &work, false)
-                                                            : launch_tasks(call, job, &work);
+    const bool tiled =
+        job->operation == MAP_COPY &&
+        map_wants_tiles(&work.nest.loops, MAP_A, dtype_bytes(work.arrays[MAP_A].dtype));
+    return tiled ? launch_tiles(call, job, &work, false) : launch_tasks(call, job, &work);
 }

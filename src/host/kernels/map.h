@@ -15,11 +15,9 @@ typedef struct map_job {
 
 ocla_status launch_map(call_scope *call, const map_job *job);
 
-enum { MAP_NO_INPUT = -1 };
-
-/* The input that lies across the output, if one launch can move it in tiles and also do the
+/* Whether one launch can move an input that lies across the output in tiles, and also do the
  * operation. No input may overlap the output. */
-int map_input_to_tile(const call_scope *call, const map_job *job);
+bool map_can_work_in_tiles(const call_scope *call, const map_job *job, int input);
 ocla_status launch_map_in_tiles(call_scope *call, const map_job *job, int input);
 
 #endif
