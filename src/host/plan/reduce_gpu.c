@@ -85,7 +85,7 @@ static bool can_stage(const device_traits *traits, const reduce_loops *loops, in
 static bool stage_rows(const device_traits *traits, const reduce_loops *loops, int64_t bytes,
                        reduce_form *form)
 {
-    const int64_t row = loops->reduced.axes[0].extent;
+    const int64_t row = walk_size(&loops->reduced);
     const int64_t block = round_up(row + form->skew, form->chunk);
     if (!can_stage(traits, loops, bytes, (STAGED_GROUP + 1) * block * bytes * 9 / 8) ||
         form->chunk * bytes != CHUNK_BYTES || loops->kept.count != 1 ||
