@@ -89,13 +89,6 @@ static ocla_array draw_cube(ocla_dtype dtype, bool across)
     return ocla_slice(across ? ocla_transpose(a) : a, 1, OCLA_NONE, OCLA_NONE, -1);
 }
 
-static uint64_t launches_so_far(void)
-{
-    ocla_counters counters;
-    REQUIRE_OK(ocla_get_counters(test_context(), &counters));
-    return counters.launches;
-}
-
 Test(elementwise, a_gpu_transposes_and_computes_in_one_launch, .init = skip_on_a_slow_device)
 {
     test_reopen((ocla_options){.kernels = OCLA_KERNELS_GPU});
@@ -104,9 +97,9 @@ Test(elementwise, a_gpu_transposes_and_computes_in_one_launch, .init = skip_on_a
         const ocla_array b = ocla_conjugate(draw_cube(OCLA_C64, mix & 2));
         ocla_array out = draw_cube(OCLA_C64, false);
         out = mix == 2 ? ocla_conjugate(out) : out;
-        const uint64_t before = launches_so_far();
+        const uint64_t before = counters_of(test_context()).launches;
         REQUIRE_OK(ocla_subtract(a, b, &out));
-        cr_assert_eq(launches_so_far() - before, 1);
+        cr_assert_eq(counters_of(test_context()).launches - before, 1);
         wide *x = test_values(a);
         const wide *y = test_values(b);
         for (int64_t j = 0, size = ocla_size(out); j < size; j++)
