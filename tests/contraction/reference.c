@@ -14,14 +14,14 @@ device_traits *test_traits(void)
     return &test_context()->traits;
 }
 
-void require_tensor_cores(ocla_dtype dtype)
+void require_tensor_cores(product_kernel kernel, ocla_dtype dtype)
 {
     if (!test_traits()->tensor_cores || test_traits()->cpu_kernels)
         cr_skip_test("the device has no tensor cores");
     call_scope call;
     bool work = false;
     REQUIRE_OK(call_begin_in(&call, "test", test_context()));
-    REQUIRE_OK(call_end(&call, tensor_cores_check(&call, dtype_real(dtype), &work)));
+    REQUIRE_OK(call_end(&call, tensor_cores_check(&call, kernel, dtype, &work)));
     cr_assert(work, "the tensor cores failed their self-test");
 }
 

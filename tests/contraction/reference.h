@@ -8,7 +8,7 @@
 /* The test's context's traits, which a test may change to reach other plans. */
 device_traits *test_traits(void);
 /* Skips the test unless the device has tensor cores for the dtype. */
-void require_tensor_cores(ocla_dtype dtype);
+void require_tensor_cores(product_kernel kernel, ocla_dtype dtype);
 
 /* A contraction of random row-major arrays, as in "ab,bc->ac". Letter 'a' + i has extents[i]. */
 contraction random_contraction(ocla_dtype dtype, const char *spec, const int64_t *extents);

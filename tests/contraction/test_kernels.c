@@ -94,6 +94,39 @@ Test(direct_kernel, large_batches_of_tiny_matrices)
         check_case(PRODUCT_DIRECT, OCLA_F32, &cases[i], false);
 }
 
+/* Long enough for several rows to a work-item, and for a last few steps that fill no whole turn. */
+Test(direct_kernel, large_matrices_times_vectors)
+{
+    static const product_case cases[] = {
+        {"ab,b->a", {8201, 259}}, {"ab,b->a", {1031, 2052}}, {"ba,b->a", {8200, 259}}};
+    skip_on_a_slow_device();
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        check_case(PRODUCT_DIRECT, OCLA_F32, &cases[i], false);
+}
+
+static void check_conjugates(product_kernel kernel, ocla_dtype dtype)
+{
+    for (int mix = 0; mix < 8; mix++) {
+        contraction c = random_contraction(dtype, "ca,cb->ab", (const int64_t[]){67, 38, 21});
+        c.a.conjugate = mix & 1;
+        c.b.conjugate = mix & 2;
+        c.out.conjugate = mix & 4;
+        c.alpha = OCLA_COMPLEX(-3, 1);
+        c.beta = OCLA_COMPLEX(2, 1);
+        check_on(kernel, &c);
+    }
+}
+
+Test(direct_kernel, every_mix_of_conjugates)
+{
+    check_conjugates(PRODUCT_DIRECT, OCLA_C64);
+}
+
+Test(tile_kernel, every_mix_of_conjugates)
+{
+    check_conjugates(portable_kernel(), OCLA_C64);
+}
+
 static void require_fitted_kernel(void)
 {
     if (test_traits()->max_group_size < 256 || test_traits()->local_memory < 32 << 10)
@@ -145,24 +178,76 @@ Test(tile_kernel, long_sums_take_several_launches)
     check_case(portable_kernel(), OCLA_F16, &long_sum, false);
 }
 
-#define TENSOR_TEST(name, kernel, dtype) \
-    Test(tensor_kernel, name)            \
-    {                                    \
-        require_tensor_cores(dtype);     \
-        check_cases(kernel, dtype, 1);   \
+#define TENSOR_TEST(name, kernel, dtype)     \
+    Test(tensor_kernel, name)                \
+    {                                        \
+        require_tensor_cores(kernel, dtype); \
+        check_cases(kernel, dtype, 1);       \
     }
 
 TENSOR_TEST(f16, PRODUCT_WGMMA, OCLA_F16)
 TENSOR_TEST(f32, PRODUCT_WGMMA, OCLA_F32)
 TENSOR_TEST(c64, PRODUCT_WGMMA, OCLA_C64)
+TENSOR_TEST(f16_unpacked, PRODUCT_MMA, OCLA_F16)
 TENSOR_TEST(f64, PRODUCT_MMA, OCLA_F64)
 TENSOR_TEST(c128, PRODUCT_MMA, OCLA_C128)
 
+Test(tensor_kernel, every_mix_of_conjugates)
+{
+    require_tensor_cores(PRODUCT_MMA, OCLA_C128);
+    check_conjugates(PRODUCT_MMA, OCLA_C128);
+}
+
 Test(tensor_kernel, f16_into_f32)
 {
-    require_tensor_cores(OCLA_F16);
-    contraction c = random_contraction(OCLA_F16, "ac,cb->ab", (const int64_t[]){131, 270, 300});
-    c.out = test_random(OCLA_F32, OCLA_SHAPE(131, 270));
-    c.beta = OCLA_REAL(2);
-    check_on(PRODUCT_WGMMA, &c);
+    static const product_kernel kernels[] = {PRODUCT_WGMMA, PRODUCT_MMA};
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        require_tensor_cores(kernels[i], OCLA_F16);
+        contraction c = random_contraction(OCLA_F16, "ac,cb->ab", (const int64_t[]){131, 270, 300});
+        c.out = test_random(OCLA_F32, OCLA_SHAPE(131, 270));
+        c.beta = OCLA_REAL(2);
+        check_on(kernels[i], &c);
+    }
+}
+
+/* Random values, in rows that start aligned but are followed by others that must not be used. */
+static ocla_array with_aligned_rows(ocla_array like)
+{
+    const ocla_array whole =
+        test_random(like.dtype, OCLA_SHAPE(like.shape[0], round_up(like.shape[1], 8)));
+    return ocla_slice(whole, 1, 0, like.shape[1], 1);
+}
+
+/* With few compute units, these shapes get tiles of most sizes. */
+static void check_drawn_on_mma(ocla_dtype dtype)
+{
+    static const char *const specs[] = {"ac,cb->ab", "ca,cb->ab", "ac,bc->ab", "ca,bc->ba"};
+    require_tensor_cores(PRODUCT_MMA, dtype);
+    for (int round = 0; round < (getenv("OCLA_TEST_ALL") ? 12 : 3); round++) {
+        test_traits()->compute_units = (int)random_between(1, 4);
+        const int64_t extents[] = {random_between(5, 260), random_between(5, 260),
+                                   random_between(3, 600)};
+        contraction c = random_contraction(dtype, specs[random_between(0, 3)], extents);
+        ocla_array *const operands[] = {&c.a, &c.b, &c.out};
+        for (int i = 0; i < COUNT_OF(operands); i++)
+            if (random_between(0, 2))
+                *operands[i] = with_aligned_rows(*operands[i]);
+        c.beta = OCLA_REAL(round % 2);
+        check_on(PRODUCT_MMA, &c);
+    }
+}
+
+Test(tensor_kernel, drawn_f16)
+{
+    check_drawn_on_mma(OCLA_F16);
+}
+
+Test(tensor_kernel, drawn_f64)
+{
+    check_drawn_on_mma(OCLA_F64);
+}
+
+Test(tensor_kernel, drawn_c128)
+{
+    check_drawn_on_mma(OCLA_C128);
 }

@@ -49,7 +49,7 @@ static float plain_entry(int64_t k, const wide *a, const wide *b, int64_t at)
 
 Test(tensor_accuracy, the_error_is_no_larger_than_a_plain_loops)
 {
-    require_tensor_cores(OCLA_F32);
+    require_tensor_cores(PRODUCT_WGMMA, OCLA_F32);
     value_source *const sources[] = {random_signed, positive, widely_scaled};
     for (int i = 0; i < COUNT_OF(sources); i++) {
         for (int64_t k = SHORTEST_SPLIT_SUM; k <= 8 * SHORTEST_SPLIT_SUM; k *= 8) {
@@ -82,7 +82,7 @@ static double any_finite(void)
 
 Test(tensor_accuracy, the_identity_changes_no_bit)
 {
-    require_tensor_cores(OCLA_F32);
+    require_tensor_cores(PRODUCT_WGMMA, OCLA_F32);
     wide *identity = test_allocate(SIDE * SIDE, sizeof *identity);
     for (int i = 0; i < SIDE; i++)
         identity[i * SIDE + i] = 1;
@@ -96,7 +96,7 @@ Test(tensor_accuracy, the_identity_changes_no_bit)
 
 Test(tensor_accuracy, special_values_get_the_plain_loops_answer)
 {
-    require_tensor_cores(OCLA_F32);
+    require_tensor_cores(PRODUCT_WGMMA, OCLA_F32);
     const float specials[] = {INFINITY,     -INFINITY,   NAN,    FLT_MAX,
                               -0x1.ffp127F, 0x1.8p-140F, FLT_MIN};
     for (int i = 0; i < 2 * COUNT_OF(specials); i++) {
@@ -127,7 +127,7 @@ static int planned_width(const contraction *c)
 /* A subnormal in the last column of B sends some tiles to the plain kernel, and not others. */
 Test(tensor_accuracy, tiles_of_every_width_are_right_and_can_be_repaired)
 {
-    require_tensor_cores(OCLA_F32);
+    require_tensor_cores(PRODUCT_WGMMA, OCLA_F32);
     test_traits()->compute_units = 1;
     static const int64_t cases[][2] = {{61, 64},  {64, 64},   {189, 96},
                                        {192, 96}, {251, 128}, {256, 128}};
@@ -150,7 +150,7 @@ static double tiny(void)
 
 Test(tensor_accuracy, subnormal_results_are_the_plain_loops)
 {
-    require_tensor_cores(OCLA_F32);
+    require_tensor_cores(PRODUCT_WGMMA, OCLA_F32);
     const wide *a = draw(SIDE * SIDE, tiny), *b = draw(SIDE * SIDE, tiny);
     wide *expected = test_allocate(SIDE * SIDE, sizeof *expected);
     for (int64_t at = 0; at < SIDE * SIDE; at++)

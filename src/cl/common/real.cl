@@ -108,13 +108,17 @@ INLINE real r_min(real x, real y) { return REAL_FUNCTION(fmin)(x, y); }
 INLINE real r_copysign(real x, real y) { return REAL_FUNCTION(copysign)(x, y); }
 INLINE bool r_is_nan(real x) { return REAL_FUNCTION(isnan)(x); }
 INLINE bool r_is_finite(real x) { return REAL_FUNCTION(isfinite)(x); }
-INLINE real r_ldexp(real x, int n) { return REAL_FUNCTION(ldexp)(x, n); }
-/* 2^n, where that is normal. Unlike r_ldexp, it is never a call. */
+/* 2^n, where that is normal. */
 #if IS_DOUBLE
 INLINE real r_two_to(int n) { return f64_from_bits((ulong)(n + REAL_MAX_EXPONENT) << (REAL_DIGITS - 1)); }
 #else
 INLINE real r_two_to(int n) { return as_float((n + REAL_MAX_EXPONENT) << (REAL_DIGITS - 1)); }
 #endif
+/* The built-in ldexp can be a slow call, so it is left only what one multiplication cannot do. */
+INLINE real r_ldexp(real x, int n)
+{
+    return IS_BUILT_IN && abs(n) < REAL_MAX_EXPONENT ? r_mul(x, r_two_to(n)) : REAL_FUNCTION(ldexp)(x, n);
+}
 /* floor(log2 |x|), for finite x other than 0. */
 INLINE int r_exponent(real x) { return REAL_FUNCTION(ilogb)(x); }
 INLINE real r_hypot(real x, real y) { return REAL_FUNCTION(hypot)(x, y); }

@@ -3,10 +3,13 @@
  * A work-item sums ITEM_M x ITEM_N vectors straight from global memory. With B_ALONG_K the lanes
  * of a vector are neighbouring terms of one sum; otherwise they are neighbouring columns. With
  * TEAMS, `team` work-items, `team_gap` apart, share the terms of their sums. Without HAS_A every
- * element of A is 1, which adds up the splits of another product. */
+ * element of A is 1, which adds up the splits of another product. A step of a sum is DEPTH terms.
+ */
+#define SMALL_TILES 1
 #include "product/operands.cl"
 
 #define RESULTS (ITEM_M * ITEM_N)
+#define OVER(number, power_of_two) ((number) >> (31 - clz(power_of_two)))
 #if B_ALONG_K
 #define WIDTH 1 /* columns in one vector */
 #define DEPTH LANES
@@ -22,9 +25,16 @@ typedef vec result;
 #endif
 
 typedef struct {
-    global const void *a, *b;
+    global const uchar *a, *b;
+    long k; /* the next term, unless `a` and `b` have been moved on instead */
     long row[ITEM_M], column[ITEM_N][WIDTH];
 } item_inputs;
+
+#define B_VECTORS (B_ALONG_K ? 1 : DEPTH)
+
+typedef struct {
+    vec a[ITEM_M], b[B_VECTORS][ITEM_N];
+} step_factors;
 
 /* The column in a vector's first lane. A contiguous vector that would pass the edge moves back. */
 INLINE long first_column(const product_shape *shape, long wanted)
@@ -50,6 +60,18 @@ INLINE void aim(const product_shape *shape, const product_tile *tile, item_input
     }
 }
 
+/* Along a single axis, moving the pointers spares each load a multiplication. */
+INLINE void advance(const product_shape *shape, item_inputs *in, int terms)
+{
+    if (K_AXES == 1) {
+        const walk_position step = locate(shape, GROUP_K, terms);
+        in->a += step.at[OPERAND_A] * DTYPE_BYTES(A_DTYPE);
+        in->b += step.at[OPERAND_B] * DTYPE_BYTES(B_DTYPE);
+    } else {
+        in->k += terms;
+    }
+}
+
 /* `count` terms of one row or column, from k on, with 0 in the other lanes. A CPU keeps them in
  * the last lanes, so that a sum's last few terms are still one load. */
 INLINE vec load_terms(const product_shape *shape, const int operand, const bool runs,
@@ -72,24 +94,25 @@ INLINE vec load_terms(const product_shape *shape, const int operand, const bool 
     return terms.whole;
 }
 
-/* Adds the first `count` of the DEPTH terms from k on. `whole` says that it is all of them. */
-INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k, const bool whole,
-                      int count, vec sums[ITEM_M][ITEM_N])
+/* Loads the first `count` of the next DEPTH terms. `whole` says that it is all of them. */
+INLINE void load_step(const product_shape *shape, const item_inputs *in, const bool whole,
+                      int count, step_factors *factors)
 {
-    vec from_a[ITEM_M];
+    const long k = in->k;
     UNROLL
     for (int i = 0; i < ITEM_M; i++) {
         if (!HAS_A)
-            from_a[i] = v_splat(S(1));
+            factors->a[i] = v_splat(S(1));
         else if (DEPTH == 1)
-            from_a[i] = v_splat(load_one(shape, OPERAND_A, in->a,
-                                         in->row[i] + locate(shape, GROUP_K, k).at[OPERAND_A]));
+            factors->a[i] = v_splat(load_one(shape, OPERAND_A, in->a,
+                                             in->row[i] + locate(shape, GROUP_K, k).at[OPERAND_A]));
         else
-            from_a[i] = load_terms(shape, OPERAND_A, A_RUNS, whole, in->a, in->row[i], k, count);
+            factors->a[i] =
+                load_terms(shape, OPERAND_A, A_RUNS, whole, in->a, in->row[i], k, count);
     }
     UNROLL
-    for (int step = 0; step < (B_ALONG_K ? 1 : DEPTH); step++) {
-        const long depth = locate(shape, GROUP_K, k + step).at[OPERAND_B];
+    for (int term = 0; term < B_VECTORS; term++) {
+        const long depth = locate(shape, GROUP_K, k + term).at[OPERAND_B];
         UNROLL
         for (int j = 0; j < ITEM_N; j++) {
             vec_lanes from_b;
@@ -104,16 +127,64 @@ INLINE void add_terms(const product_shape *shape, const item_inputs *in, long k,
                     from_b.lane[lane] =
                         load_one(shape, OPERAND_B, in->b, in->column[j][lane] + depth);
             }
-            UNROLL
-            for (int i = 0; i < ITEM_M; i++) {
-                const vec factor =
-                    B_ALONG_K || DEPTH == 1 ? from_a[i] : v_splat(lane_of(from_a[i], step));
-                sums[i][j] = HAS_A ? v_mad(factor, from_b.whole, sums[i][j])
-                                   : v_add(from_b.whole, sums[i][j]);
-            }
+            factors->b[term][j] = from_b.whole;
         }
     }
 }
+
+INLINE void add_step(const step_factors *factors, vec sums[ITEM_M][ITEM_N])
+{
+    UNROLL
+    for (int n = 0; n < B_VECTORS * RESULTS; n++) {
+        const int term = n / RESULTS, j = n / ITEM_M % ITEM_N, i = n % ITEM_M;
+        const vec a = B_VECTORS == 1 ? factors->a[i] : v_splat(lane_of(factors->a[i], term));
+        const vec b = factors->b[term][j];
+        sums[i][j] = HAS_A ? v_mad(a, b, sums[i][j]) : v_add(b, sums[i][j]);
+    }
+}
+
+#if AHEAD > 0
+/* Each step's loads start AHEAD steps before it is added, which a compiler cannot undo as it can an
+ * unrolled loop's order. Past the end, the last step is loaded again. */
+INLINE void add_steps(const product_shape *shape, item_inputs *in, int steps, int apart,
+                      vec sums[ITEM_M][ITEM_N])
+{
+    if (steps == 0)
+        return;
+    step_factors factors[AHEAD];
+    UNROLL
+    for (int i = 0; i < AHEAD; i++) {
+        load_step(shape, in, true, DEPTH, &factors[i]);
+        advance(shape, in, i + 1 < steps ? apart : 0);
+    }
+    _Pragma("unroll 1") for (; steps > AHEAD; steps -= AHEAD)
+    {
+        UNROLL
+        for (int i = 0; i < AHEAD; i++) {
+            add_step(&factors[i], sums);
+            load_step(shape, in, true, DEPTH, &factors[i]);
+            advance(shape, in, AHEAD + i + 1 < steps ? apart : 0);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < AHEAD; i++)
+        if (i < steps)
+            add_step(&factors[i], sums);
+    advance(shape, in, apart);
+}
+#else
+INLINE void add_steps(const product_shape *shape, item_inputs *in, int steps, int apart,
+                      vec sums[ITEM_M][ITEM_N])
+{
+    _Pragma("unroll 1") for (int step = 0; step < steps; step++)
+    {
+        step_factors factors;
+        load_step(shape, in, true, DEPTH, &factors);
+        add_step(&factors, sums);
+        advance(shape, in, apart);
+    }
+}
+#endif
 
 INLINE void write_result(const product_shape *shape, global void *out, long row, long wanted,
                          result sum, scalar alpha, scalar beta)
@@ -170,25 +241,21 @@ INLINE void add_up_share(const product_shape *shape, const product_tile *tile, g
     item_inputs in;
     in.a = a;
     in.b = b;
+    in.k = tile->k_first + member * DEPTH;
     aim(shape, tile, &in);
     vec sums[ITEM_M][ITEM_N];
     UNROLL
     for (int i = 0; i < RESULTS; i++)
         sums[i / ITEM_N][i % ITEM_N] = v_splat(S(0));
     const int terms = (int)(tile->k_end - tile->k_first);
-    const int steps = (terms / DEPTH - member + team - 1) >> (31 - clz(team));
-    int k = member * DEPTH;
-#if CPU_KERNELS || !IS_BUILT_IN || ITEM_M > 1
-    _Pragma("unroll 1")
-#elif B_RUNS == RUNS_DENSE && LANES > 2 && !B_ALONG_K /* each step is several loads */
-    _Pragma("unroll 2")
-#else
-    _Pragma("unroll 4")
-#endif
-        for (int step = 0; step < steps; step++, k += team * DEPTH)
-            add_terms(shape, &in, tile->k_first + k, true, DEPTH, sums);
-    if (B_ALONG_K && DEPTH > 1 && k < terms)
-        add_terms(shape, &in, tile->k_first + k, false, terms - k, sums);
+    const int steps = OVER(terms / DEPTH - member + team - 1, team);
+    const int left = terms - (steps * team + member) * DEPTH;
+    add_steps(shape, &in, steps, team * DEPTH, sums);
+    if (B_ALONG_K && DEPTH > 1 && left > 0) {
+        step_factors last;
+        load_step(shape, &in, false, left, &last);
+        add_step(&last, sums);
+    }
     UNROLL
     for (int i = 0; i < RESULTS; i++)
         totals[i] = result_of(sums[i / ITEM_N][i % ITEM_N]);
@@ -214,9 +281,9 @@ KERNEL product(PRODUCT_PARAMETERS, int team, int team_gap, int tiles_per_item)
     result totals[RESULTS];
 #if TEAMS && GROUP_SIZE > 1
     local result scratch[RESULTS * GROUP_SIZE / 2];
-    const int member = local_index() / team_gap & (team - 1);
-    const int seat = team_gap == 1 ? local_index() / team : local_index() & (team_gap - 1);
-    const long index = group_index() * (GROUP_SIZE / team) + seat;
+    const int member = OVER(local_index(), team_gap) & (team - 1);
+    const int seat = team_gap == 1 ? OVER(local_index(), team) : local_index() & (team_gap - 1);
+    const long index = group_index() * OVER(GROUP_SIZE, team) + seat;
     const product_tile tile = FIND_TILE(min(index, shape.tile_count - 1));
     add_up_share(&shape, &tile, a, b, member, team, totals);
     add_up_team(totals, scratch, seat, member, team, team_gap);

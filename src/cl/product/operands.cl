@@ -21,8 +21,11 @@
 #define RUNS_OF(operand) \
     ((operand) == OPERAND_A ? A_RUNS : (operand) == OPERAND_B ? B_RUNS : OUT_RUNS)
 #define IS_ALIGNED(operand) (RUNS_OF(operand) == RUNS_ALIGNED)
-/* Elements in one load. */
-#define SPAN(operand) (IS_ALIGNED(operand) ? LANES : 1)
+/* Elements in one load of an input. */
+#ifndef INPUT_LANES
+#define INPUT_LANES LANES
+#endif
+#define SPAN(operand) (IS_ALIGNED(operand) ? INPUT_LANES : 1)
 #define HALF_RUN(verb) JOIN(verb##_half, LANES)
 #define ALIGNED_HALF_RUN(verb) JOIN(verb##a_half, LANES)
 
@@ -60,6 +63,11 @@ INLINE walk_position locate(const product_shape *shape, const int group, long in
     return position;
 }
 
+/* Where a work-item has a tile to itself, the divisions that find it can be much of its work. */
+#ifndef SMALL_TILES
+#define SMALL_TILES 0
+#endif
+
 typedef struct {
     long first[2]; /* m and n. The last band of tiles may hold some that start past M */
     long batch, k_first, k_end;
@@ -73,8 +81,10 @@ INLINE product_tile find_tile(const product_shape *shape, long index, long a_off
 {
     long split = 0;
     walk_position place = {{0, 0, index}};
-    /* For a batch of tiny matrices, the divisions would be much of a CPU's work. */
-    if (!CPU_KERNELS || shape->tile_count != shape->tiles[PRODUCT_TILE_AXES - 1].extent) {
+    if (SMALL_TILES && shape->tile_count == shape->tiles[1].extent) {
+        place.at[1] = index * shape->tiles[1].stride[1];
+        place.at[2] = 0;
+    } else if (!SMALL_TILES || shape->tile_count != shape->tiles[PRODUCT_TILE_AXES - 1].extent) {
         split = walk_divide(index, &shape->per_split);
         place =
             walk_locate(shape->tiles, PRODUCT_TILE_AXES, index - split * shape->per_split.extent);
@@ -92,11 +102,16 @@ INLINE product_tile find_tile(const product_shape *shape, long index, long a_off
     return tile;
 }
 
+INLINE bool is_conjugated(const product_shape *shape, const int operand)
+{
+    return operand != OPERAND_B && shape->conjugates >> operand & 1;
+}
+
 INLINE scalar load_one(const product_shape *shape, const int operand, global const void *base,
                        long at)
 {
     const int dtype = DTYPE_OF(operand);
-    return s_conj_if(shape->conjugates >> operand & 1, load_element(dtype, base, at));
+    return s_conj_if(is_conjugated(shape, operand), load_element(dtype, base, at));
 }
 
 /* LANES neighbours in memory. */
@@ -131,7 +146,7 @@ INLINE void fetch_span(const int operand, global const void *base, long at, bool
 INLINE scalar span_lane(const product_shape *shape, const int operand, const stored_bits *bits,
                         const int lane)
 {
-    return s_conj_if(shape->conjugates >> operand & 1,
+    return s_conj_if(is_conjugated(shape, operand),
                      load_private_element(DTYPE_OF(operand), bits, lane));
 }
 
@@ -160,7 +175,7 @@ INLINE scalar lane_of(vec run, const int lane)
 
 INLINE void store_one(const product_shape *shape, global void *out, long at, scalar value)
 {
-    store_element(OUT_DTYPE, out, at, s_conj_if(shape->conjugates >> OPERAND_OUT & 1, value));
+    store_element(OUT_DTYPE, out, at, s_conj_if(is_conjugated(shape, OPERAND_OUT), value));
 }
 
 INLINE void store_run(const product_shape *shape, global void *out, long at, vec value)

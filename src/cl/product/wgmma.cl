@@ -7,11 +7,7 @@
  * a plain loop does is left unwritten and marked in `refused`, for tiled.cl to compute.
  *
  * Instructions behind //90a are enabled by the second build that runtime/compile.h describes. */
-#if BY_ROWS
-#include "product/warp_rows.cl"
-#else
 #include "product/fragments.cl"
-#endif
 #include "product/pieces.cl"
 
 #define STEPS (SPLITS_VALUES ? 24 : 16)
@@ -280,10 +276,5 @@ KERNEL product(PRODUCT_PARAMETERS, global const uint *least, long least_offset, 
     if (refuse)
         return;
 #endif
-#if BY_ROWS
-    barrier(CLK_LOCAL_MEM_FENCE);
-    finish_rows(&lines, out, sums[0], (local float *)storage, alpha, beta);
-#else
-    finish_fragments(&lines, out, me / 32 * 16, 0, sums[0], alpha, beta);
-#endif
+    finish_fragments(&lines, out, me / 32 * 16, 0, sums[0], (local float *)storage, alpha, beta);
 }

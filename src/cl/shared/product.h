@@ -29,7 +29,7 @@ typedef struct product_shape {
     int64_t k_first, k_end, k_chunk; /* split s sums k_chunk terms from k_first + s k_chunk */
     int64_t split_stride;            /* between the splits' outputs */
     int64_t tile_count;              /* over all splits */
-    int32_t conjugates;              /* bit i: operand i is conjugated */
+    int32_t conjugates;              /* bit i: operand i is conjugated. B never is */
     int32_t twist[2];                /* see operand_plan */
     /* Where each group's axes are in `inner`. K's come first. */
     uint8_t inner_first[GROUP_COUNT], inner_end[GROUP_COUNT];

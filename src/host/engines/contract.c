@@ -17,7 +17,7 @@ static ocla_status run_own(call_scope *call, product *p, const char *reason)
     product_kernel kernel = product_choose_kernel(p, call->traits, call->traits->tensor_cores);
     bool allowed = true;
     if (product_uses_tensor_cores(kernel))
-        TRY(tensor_cores_check(call, dtype_real(p->operands[OPERAND_A].dtype), &allowed));
+        TRY(tensor_cores_check(call, kernel, p->operands[OPERAND_A].dtype, &allowed));
     if (!allowed)
         kernel = product_choose_kernel(p, call->traits, false);
     call_note_route(call, route_names[kernel], reason);

@@ -76,6 +76,17 @@ static ocla_status run_staged(call_scope *call, product *p, product_plan *plan)
                                            .sums_b = true});
 }
 
+/* The kernels do not conjugate B, so where they would, the whole equation is conjugated instead. */
+static void spare_b_conjugation(product *p)
+{
+    if (!p->operands[OPERAND_B].conjugate)
+        return;
+    for (int operand = 0; operand < WALK_OPERANDS; operand++)
+        p->operands[operand].conjugate = !p->operands[operand].conjugate;
+    p->alpha.imag = -p->alpha.imag;
+    p->beta.imag = -p->beta.imag;
+}
+
 static ocla_status plan_and_run(call_scope *call, product *p, product_kernel kernel)
 {
     product_plan plan;
@@ -88,6 +99,7 @@ static ocla_status plan_and_run(call_scope *call, product *p, product_kernel ker
                                  dtype));
     }
     product_merge(p);
+    spare_b_conjugation(p);
     if (plan.staged)
         return run_staged(call, p, &plan);
     product_plan_access(p, call->traits, &plan);

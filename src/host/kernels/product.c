@@ -135,8 +135,9 @@ static kernel_spec spec_for(const product *p, const product_plan *plan, const ch
 static ocla_status launch_direct(call_scope *call, const product_pass *pass)
 {
     const product_plan *plan = pass->plan;
-    const kernel_spec spec = SPEC(pass->product, pass->plan, "product/direct.cl",
-                                  {"TEAMS", plan->team > 1}, {"HAS_A", !pass->sums_b});
+    const kernel_spec spec =
+        SPEC(pass->product, pass->plan, "product/direct.cl", {"TEAMS", plan->team > 1},
+             {"AHEAD", plan->ahead}, {"HAS_A", !pass->sums_b});
     device_kernel kernel;
     TRY(kernel_prepare(call, &spec, &kernel));
     product_shape shape;
@@ -238,7 +239,7 @@ static ocla_status prepare_for_tensor_cores(call_scope *call, const product *p,
 static ocla_status launch_mma(call_scope *call, const product_pass *pass)
 {
     device_kernel kernel;
-    TRY(prepare_for_tensor_cores(call, pass->product, pass->plan, "product/mma_f64.cl", false,
+    TRY(prepare_for_tensor_cores(call, pass->product, pass->plan, "product/mma.cl", false,
                                  &kernel));
     product_shape shape;
     encode_shape(pass, &pass->plan->tile, &shape);

@@ -108,6 +108,11 @@ int product_fastest_group(const product *p, int operand)
     return fastest;
 }
 
+int64_t product_output_size(const product *p)
+{
+    return p->size[GROUP_M] * p->size[GROUP_N] * p->size[GROUP_BATCH];
+}
+
 int64_t product_input_size(const product *p, int side)
 {
     return p->size[side] * p->size[GROUP_K] * p->size[GROUP_BATCH];

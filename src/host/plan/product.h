@@ -47,6 +47,7 @@ int64_t product_run(const product *p, int group, int operand);
 bool product_is_aligned(const product *p, int group, int operand, int lanes);
 /* An input's elements, counting each repeat. */
 int64_t product_input_size(const product *p, int side);
+int64_t product_output_size(const product *p);
 
 /* An operand as an array, with one axis for each axis along which it moves. */
 ocla_array product_view(const product *p, int operand);

@@ -11,10 +11,15 @@ enum {
 };
 
 /* On a GPU such work takes as long as one work-item's share of it, so that is kept small. */
-static bool is_tiny(const product *p, const device_traits *traits)
+static bool is_tiny(const product *p, const device_traits *traits, int64_t multiplications)
 {
     return !traits->cpu_kernels &&
-           product_input_size(p, OPERAND_B) * p->size[GROUP_M] <= TINY_PRODUCT;
+           product_input_size(p, OPERAND_B) * p->size[GROUP_M] <= multiplications;
+}
+
+static int64_t step_bytes(const product *p, const product_plan *plan)
+{
+    return plan->lanes * dtype_bytes(p->working);
 }
 
 static void choose_item(const product *p, const device_traits *traits, product_plan *plan)
@@ -34,17 +39,23 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     plan->lanes = p->size[group] >= most && !(cpu && gathers) ? most
                   : p->size[group] >= 4                       ? (int)min64(most, 4)
                                                               : 1;
-    if (!cpu && gathers)
+    const bool single_loads =
+        along_k && m == 1 && !product_aligned_access(p, GROUP_K, OPERAND_B, plan->lanes, false);
+    if (!cpu && (gathers || single_loads))
         plan->lanes = 1; /* neighbouring work-items then read neighbours */
 
     const int width = along_k ? 1 : plan->lanes;
     const int64_t vectors = n / width;
     tile_shape *tile = &plan->tile;
-    tile->item_m = m == 1 || is_tiny(p, traits) ? 1 : 4;
+    tile->item_m = m == 1 || is_tiny(p, traits, TINY_PRODUCT / 4) ? 1 : 4;
     if (cpu)
         tile->item_n = vectors < 3 ? 1 : m == 1 && !along_k && vectors >= 64 ? 16 : 4;
+    else if (!along_k || n == 1)
+        tile->item_n = 1;
+    else if (tile->item_m > 1)
+        tile->item_n = 4;
     else
-        tile->item_n = along_k && tile->item_m > 1 && n > 1 ? 4 : 1;
+        tile->item_n = is_tiny(p, traits, TINY_PRODUCT) ? 1 : step_bytes(p, plan) <= 4 ? 4 : 2;
     tile->m = tile->item_m;
     tile->n = tile->item_n * width;
 }
@@ -71,7 +82,7 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
 {
     const int64_t k = p->size[GROUP_K], wanted = (int64_t)traits->compute_units * ITEMS_PER_UNIT;
     const bool along_k = plan->inputs[OPERAND_B].along_k, single = plan->tile.item_m == 1;
-    const bool tiny = is_tiny(p, traits);
+    const bool tiny = is_tiny(p, traits, TINY_PRODUCT);
     int64_t team = divide_up(wanted, items);
     bool fills_device = false;
     if (along_k && !plan->batch_first) {
@@ -80,13 +91,15 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
                                        : k >= 2048         ? 64
                                        : single || k > 64  ? 32
                                                            : 1;
-        team = min64(max64(team, for_coalescing), k / (2 * plan->lanes));
+        /* Where the device is full anyway, each member should repay its start. */
+        const int64_t repaid = single ? k / (8 * plan->lanes) : for_coalescing;
+        team = min64(max64(team, min64(for_coalescing, repaid)), k / (2 * plan->lanes));
     } else {
         /* Eight aligned vectors are a line of memory, and two groups can keep a unit busy. */
         fills_device = single && !tiny && 2 * items >= 3 * 8 * traits->compute_units &&
                        plan->lanes > 1 &&
                        product_is_aligned(p, GROUP_N, OPERAND_B, 8 * plan->lanes);
-        team = min64(team,
+        team = min64(tiny ? team : divide_up(3 * wanted, 4 * items),
                      tiny ? max64(k / 4, min64((k - 1) / 2, 32))
                           : min64(k / 8, plan->group_size / min64(items, fills_device ? 8 : 32)));
     }
@@ -94,11 +107,54 @@ static void share_sums(const product *p, const device_traits *traits, int64_t it
     /* Groups that hold many registers, or run long, are better small: they are replaced sooner. */
     if (!single || (along_k && plan->team >= 32))
         plan->group_size = (int)min64(plan->group_size, max64(plan->team, 64));
+    else if (along_k && !tiny)
+        plan->group_size = (int)min64(plan->group_size, 128);
     /* A second launch costs about as much as 64 more steps for each work-item. */
     const int64_t steps = k / plan->team / (along_k ? plan->lanes : 1);
-    const int64_t resident = along_k ? wanted : (int64_t)traits->compute_units * RESIDENT_ITEMS;
+    /* Single columns keep as much of A as of B in flight, which leaves registers for fewer. */
+    const int64_t per_unit = along_k ? ITEMS_PER_UNIT : RESIDENT_ITEMS / (plan->lanes > 1 ? 1 : 2);
+    const int64_t resident = traits->compute_units * per_unit;
     plan->splits =
         steps > 64 && !fills_device ? min64(resident / (items * plan->team), steps / 16) : 1;
+}
+
+/* The steps that keep about 128 bytes of B in flight for each work-item of a GPU. */
+static int steps_ahead(const product *p, const device_traits *traits, const product_plan *plan)
+{
+    if (traits->cpu_kernels || traits_emulate(traits, p->working))
+        return 0;
+    const bool along_k = plan->inputs[OPERAND_B].along_k;
+    const int64_t depth = along_k || plan->inputs[OPERAND_A].access ? plan->lanes : 1;
+    if (plan->tile.item_m > 1)
+        return along_k ? 2 : depth > 1 ? 1 : 4;
+    const int64_t vectors = along_k ? plan->tile.item_n : depth;
+    const int64_t most = min64(128 / step_bytes(p, plan), along_k ? 16 : 8);
+    const int64_t steps = divide_up(plan->chunk, depth * plan->team);
+    return (int)clamp64(most / vectors, 1, steps > 4 ? 8 : 4);
+}
+
+/* The direct kernel also takes runs that are not aligned. A CPU does not tell the two apart. */
+static int direct_access(const product *p, const device_traits *traits, int group, int operand,
+                         int lanes)
+{
+    if (!traits->cpu_kernels && product_aligned_access(p, group, operand, lanes, false))
+        return RUNS_ALIGNED;
+    const int64_t run = product_run(p, group, operand);
+    return run % lanes == 0 || (run == p->size[group] && run > lanes) ? RUNS_DENSE : RUNS_SCATTERED;
+}
+
+void plan_direct_access(const product *p, const device_traits *traits, product_plan *plan)
+{
+    const bool along_k = plan->inputs[OPERAND_B].along_k;
+    const int lanes = plan->lanes, a_access = direct_access(p, traits, GROUP_K, OPERAND_A, lanes);
+    plan->inputs[OPERAND_A].along_k = false;
+    plan->inputs[OPERAND_A].access =
+        along_k || a_access == RUNS_ALIGNED ? a_access : RUNS_SCATTERED;
+    plan->inputs[OPERAND_B].access =
+        direct_access(p, traits, along_k ? GROUP_K : GROUP_N, OPERAND_B, lanes);
+    plan->out_access =
+        along_k ? RUNS_SCATTERED : direct_access(p, traits, GROUP_N, OPERAND_OUT, lanes);
+    plan->ahead = steps_ahead(p, traits, plan);
 }
 
 void plan_direct(product *p, const device_traits *traits, product_plan *plan)

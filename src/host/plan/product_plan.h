@@ -15,8 +15,8 @@ typedef enum product_kernel {
     PRODUCT_DIRECT,
     PRODUCT_TILED,
     PRODUCT_CPU,
-    PRODUCT_MMA,   /* f64 tensor cores */
-    PRODUCT_WGMMA, /* f32 and f16 tensor cores */
+    PRODUCT_MMA,   /* tensor cores, on f16, f64 or c128 as it lies */
+    PRODUCT_WGMMA, /* tensor cores, on f16 or f32 with B packed */
     PRODUCT_FITTED
 } product_kernel;
 
@@ -42,10 +42,11 @@ typedef struct product_plan {
     int panel_n;      /* CPU: the most columns that tile.n may be with the same kernel */
     int matrices;     /* of the batch, in one tile */
     int team;         /* direct: work-items that share a sum */
+    int ahead;        /* direct: the steps of a sum that are loaded before they are needed */
     bool batch_first; /* direct: neighbouring work-items differ in their place in the batch */
     operand_plan inputs[2];
     int out_access;
-    bool out_by_rows; /* wgmma: a warp writes one row at a time */
+    bool out_by_rows; /* tensor cores: a warp writes one row at a time */
     /* K is summed in passes, one launch each, of `splits` parallel chunks of `chunk` terms. If
      * `staged`, the splits are summed apart in the working dtype, and then added in order. */
     int64_t splits, chunk;
@@ -81,8 +82,14 @@ bool suits_fitted(const product *p, const device_traits *traits);
 void plan_direct(product *p, const device_traits *traits, product_plan *plan);
 void plan_fitted(const product *p, const device_traits *traits, product_plan *plan);
 void plan_tiles(product *p, const device_traits *traits, product_plan *plan);
-/* The fitted kernel's part of product_plan_access. */
+/* RUNS_ALIGNED if an operand can be read or written along a group in aligned vectors. With `padded`
+ * the last of them may pass the group's end. */
+int product_aligned_access(const product *p, int group, int operand, int lanes, bool padded);
+/* Two kernels' parts of product_plan_access. */
+void plan_direct_access(const product *p, const device_traits *traits, product_plan *plan);
 void plan_fitted_access(const product *p, product_plan *plan);
+/* The elements of an input that a tile kernel would load at once. */
+int product_input_lanes(const product *p, int side, const product_plan *plan);
 /* Whether a GPU loads this many of an operand's elements at once. */
 bool product_fits_one_load(const product *p, int operand, int lanes);
 /* The most lanes that the scalar layer has for the working dtype in `bytes`. */

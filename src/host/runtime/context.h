@@ -28,7 +28,7 @@ struct ocla_context {
     int copy_number;      /* a define that sets its programs apart from those of other contexts */
     int call_depth;
     bool rehearsing;
-    uint32_t tensor_cores_tested, tensor_cores_passed; /* a bit for each dtype */
+    uint32_t tensor_cores_tested, tensor_cores_passed; /* by dtype and kernel */
     ocla_counters counters;
     buffer_table buffers;
     block_cache blocks;
