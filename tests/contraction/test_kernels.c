@@ -106,8 +106,10 @@ Test(direct_kernel, large_matrices_times_vectors)
 
 static void check_conjugates(product_kernel kernel, ocla_dtype dtype)
 {
-    for (int mix = 0; mix < 8; mix++) {
-        contraction c = random_contraction(dtype, "ca,cb->ab", (const int64_t[]){67, 38, 21});
+    /* On a CPU these take different real forms. */
+    static const int64_t shapes[][3] = {{67, 38, 21}, {301, 3, 230}};
+    for (int mix = 0; mix < 8 * COUNT_OF(shapes); mix++) {
+        contraction c = random_contraction(dtype, "ca,cb->ab", shapes[mix / 8]);
         c.a.conjugate = mix & 1;
         c.b.conjugate = mix & 2;
         c.out.conjugate = mix & 4;

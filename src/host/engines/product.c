@@ -113,8 +113,24 @@ static ocla_status run_any_dtype(call_scope *call, product *p, product_kernel ke
     return plan_and_run(call, p, kernel);
 }
 
+static ocla_status run_parted(call_scope *call, product *p, product_kernel kernel)
+{
+    if (p->size[GROUP_M] > p->size[GROUP_N])
+        product_swap(p);
+    const ocla_array out = product_view(p, OPERAND_OUT);
+    const ocla_scalar beta = p->beta;
+    ocla_array halves[2];
+    ocla_scalar factors[2];
+    TRY(product_part_rows(call, p, halves, factors));
+    TRY(plan_and_run(call, p, kernel));
+    TRY(map_combine(call, factors[0], &halves[0], beta, &out, &out));
+    return map_combine(call, factors[1], &halves[1], OCLA_REAL(1), &out, &out);
+}
+
 ocla_status product_compute(call_scope *call, product *p, product_kernel kernel)
 {
+    if (product_gains_parted(p, call->traits, kernel))
+        return run_parted(call, p, kernel);
     const bool as_real = product_gains_as_real(p, call->traits, kernel);
     const bool tangled = product_is_tangled(p, as_real);
     if (!tangled && !(as_real && p->beta.imag != 0))

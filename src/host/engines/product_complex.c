@@ -12,6 +12,22 @@ static void add_pair(product *p, int group, int64_t in_a, int64_t in_b, int64_t 
     p->size[group] *= 2;
 }
 
+/* Makes the operands real, with twice the columns. A's parts still need an axis. */
+static void take_parts(product *p)
+{
+    for (int operand = 0; operand < WALK_OPERANDS; operand++) {
+        p->operands[operand].rank = 0;
+        p->operands[operand] = array_parts(&p->operands[operand]);
+        for (int group = 0; group < GROUP_COUNT; group++)
+            for (int i = 0; i < p->groups[group].count; i++)
+                p->groups[group].axes[i].stride[operand] *= 2;
+    }
+    add_pair(p, GROUP_N, 0, 1, 1);
+    p->padded[OPERAND_A] = false;
+    p->alpha = OCLA_REAL(1);
+    p->working = dtype_real(p->working);
+}
+
 /* The columns of B, not counting those that a broadcast repeats. */
 static int64_t stored_columns(const product *p)
 {
@@ -54,18 +70,32 @@ ocla_status product_make_real(call_scope *call, product *p)
         TRY(product_relocate(call, p, OPERAND_A, GROUP_K, 1, p->working));
     int64_t pair_stride = 0;
     TRY(expand_b(call, p, &pair_stride));
-    for (int operand = 0; operand < WALK_OPERANDS; operand++) {
-        p->operands[operand].rank = 0;
-        p->operands[operand] = array_parts(&p->operands[operand]);
-        for (int group = 0; group < GROUP_COUNT; group++)
-            for (int i = 0; i < p->groups[group].count; i++)
-                p->groups[group].axes[i].stride[operand] *= 2;
-    }
+    take_parts(p);
     add_pair(p, GROUP_K, 1, 2 * pair_stride, 0);
-    add_pair(p, GROUP_N, 0, 1, 1);
-    p->padded[OPERAND_A] = false;
-    p->alpha = OCLA_REAL(1);
-    p->working = dtype_real(p->working);
+    product_arrange(p);
+    return OCLA_OK;
+}
+
+/* Alternatively B's parts are twice the columns and A's twice the rows, which gives x b and y b
+ * apart. No input is copied. */
+ocla_status product_part_rows(call_scope *call, product *p, ocla_array halves[2],
+                              ocla_scalar factors[2])
+{
+    if (p->operands[OPERAND_A].dtype != p->working)
+        TRY(product_relocate(call, p, OPERAND_A, GROUP_K, 1, p->working));
+    const double turn = p->operands[OPERAND_A].conjugate ? -1 : 1;
+    factors[0] = p->alpha;
+    factors[1] = OCLA_COMPLEX(-turn * p->alpha.imag, turn * p->alpha.real);
+    const int64_t length = product_lay_out(p, OPERAND_OUT, GROUP_N, 1);
+    TRY(call_temporary(call, p->working, OCLA_SHAPE(2, length), &p->operands[OPERAND_OUT]));
+    for (int i = 0; i < 2; i++) {
+        halves[i] = product_view(p, OPERAND_OUT);
+        halves[i].offset += i * length;
+        halves[i].conjugate = p->operands[OPERAND_B].conjugate;
+    }
+    take_parts(p);
+    add_pair(p, GROUP_M, 1, 0, 2 * length);
+    p->beta = OCLA_REAL(0);
     product_arrange(p);
     return OCLA_OK;
 }

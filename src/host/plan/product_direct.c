@@ -47,9 +47,9 @@ static void choose_item(const product *p, const device_traits *traits, product_p
     const int width = along_k ? 1 : plan->lanes;
     const int64_t vectors = n / width;
     tile_shape *tile = &plan->tile;
-    tile->item_m = m == 1 || is_tiny(p, traits, TINY_PRODUCT / 4) ? 1 : 4;
+    tile->item_m = m == 1 || is_tiny(p, traits, TINY_PRODUCT / 4) ? 1 : m == 2 ? 2 : 4;
     if (cpu)
-        tile->item_n = vectors < 3 ? 1 : m == 1 && !along_k && vectors >= 64 ? 16 : 4;
+        tile->item_n = vectors < 3 ? 1 : m <= 2 && !along_k && vectors >= 64 ? 16 / (int)m : 4;
     else if (!along_k || n == 1)
         tile->item_n = 1;
     else if (tile->item_m > 1)

@@ -63,6 +63,8 @@ product_kernel product_choose_kernel(const product *p, const device_traits *trai
 
 /* Whether it is complex, and the kernel would run its real form faster. */
 bool product_gains_as_real(const product *p, const device_traits *traits, product_kernel kernel);
+/* Likewise for the real form that keeps the parts of the smaller input apart. */
+bool product_gains_parted(const product *p, const device_traits *traits, product_kernel kernel);
 
 /* Plans everything but how the operands are read, and may rearrange the product to suit. */
 void product_plan_work(product *p, const device_traits *traits, product_kernel kernel,

@@ -118,3 +118,16 @@ bool product_gains_as_real(const product *p, const device_traits *traits, produc
     return traits->cpu_kernels && p->size[large] >= 64 && product_run(p, GROUP_K, large) >= 16 &&
            p->operands[large].dtype == p->working && product_input_size(p, large) >= 1 << 18;
 }
+
+/* It reads in vectors a large input that runs along its own side. The sums must take no more
+ * memory than that input does. */
+bool product_gains_parted(const product *p, const device_traits *traits, product_kernel kernel)
+{
+    const int large = p->size[GROUP_M] > p->size[GROUP_N] ? OPERAND_A : OPERAND_B;
+    const int64_t few = p->size[1 - large];
+    return (kernel == PRODUCT_DIRECT || kernel == PRODUCT_CPU) && traits->cpu_kernels &&
+           dtype_is_complex(p->working) && !traits_emulate(traits, p->working) &&
+           p->operands[large].dtype == p->working && product_run(p, large, large) >= 4 * few &&
+           p->size[GROUP_K] >= 2 * few && product_input_size(p, large) >= 1 << 16 &&
+           !product_is_tangled(p, true);
+}
