@@ -249,16 +249,26 @@ Test(interface, a_warm_solve_repeats_its_bits_and_creates_nothing)
 
 /* More sides than a triangle in local memory holds, and more rows than are copied at once. The rows
  * repeat, so the solution is that of the first few. */
-Test(interface, a_large_problem_with_many_sides_goes_by_blocks)
+/* Repeating every row changes no solution. */
+static void check_repeated(host_system s, int64_t times)
 {
     if (test_is_small())
         cr_skip_test("too large for a simulator");
-    const host_system s = make_system(OCLA_F64, 10, 2, 140, 2, 10, 1);
     ocla_array a = {0}, b = {0}, x = {0};
-    REQUIRE_OK(ocla_copy(ocla_broadcast(upload_a(&s), OCLA_SHAPE(2400, s.m, s.n)), &a));
-    REQUIRE_OK(ocla_copy(ocla_broadcast(upload_b(&s), OCLA_SHAPE(2400, s.m, s.k)), &b));
+    REQUIRE_OK(ocla_copy(ocla_broadcast(upload_a(&s), OCLA_SHAPE(times, s.m, s.n)), &a));
+    REQUIRE_OK(ocla_copy(ocla_broadcast(upload_b(&s), OCLA_SHAPE(times, s.m, s.k)), &b));
     REQUIRE_OK(ocla_lstsq(ocla_reshape(a, OCLA_SHAPE(-1, s.n)),
                           ocla_reshape(b, OCLA_SHAPE(-1, s.k)), NULL, &x, NULL));
     cr_assert_leq(relative_error(test_values(x), precise_solution(&s), s.n * s.k),
                   epsilon_of(OCLA_F64));
+}
+
+Test(interface, a_large_problem_with_many_sides_goes_by_blocks)
+{
+    check_repeated(make_system(OCLA_F64, 10, 2, 140, 2, 10, 1), 2400);
+}
+
+Test(interface, a_tall_problem_with_many_sides_is_refined)
+{
+    check_repeated(make_system(OCLA_F64, 41, 17, 19, 17, 1000, 1), 203);
 }

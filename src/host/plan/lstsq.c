@@ -291,9 +291,11 @@ residual_plan plan_residual(const device_traits *traits, const lstsq_sizes *size
     const bool cpu = traits->cpu_kernels;
     if (cpu && sizes->sides >= MANY_SIDES_CPU)
         return plan_many_sides_cpu(traits, sizes);
-    /* On a GPU, a small A' r would need so many parts that storing them outweighs the products. */
-    if (sizes->sides >= MANY_SIDES_GPU && n >= 512 * traits->compute_units / tasks &&
-        n <= MANY_SIDES_LOOP)
+    /* On a GPU, the products need a large A' r or many rows to fill the device. */
+    const bool fills =
+        (sizes->sides >= MANY_SIDES_GPU && n >= 512 * traits->compute_units / tasks) ||
+        (sizes->sides >= BUNDLE && n >= 16 && sizes->rows * sizes->systems >= 8192);
+    if (fills && n <= MANY_SIDES_LOOP)
         return plan_many_sides_gpu(traits, sizes);
     if (!cpu && n > LONG_ROW && n >= 4 * sizes->rows)
         return plan_long_rows(traits, sizes);
