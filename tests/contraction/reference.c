@@ -25,6 +25,11 @@ void require_tensor_cores(product_kernel kernel, ocla_dtype dtype)
     cr_assert(work, "the tensor cores failed their self-test");
 }
 
+product_kernel portable_kernel(void)
+{
+    return test_traits()->cpu_kernels ? PRODUCT_CPU : PRODUCT_TILED;
+}
+
 static ocla_array random_term(ocla_dtype dtype, const char *term, const int64_t *extents,
                               uint8_t *labels)
 {

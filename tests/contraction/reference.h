@@ -9,6 +9,8 @@
 device_traits *test_traits(void);
 /* Skips the test unless the device has tensor cores for the dtype. */
 void require_tensor_cores(product_kernel kernel, ocla_dtype dtype);
+/* The tile kernel of the device's style. */
+product_kernel portable_kernel(void);
 
 /* A contraction of random row-major arrays, as in "ab,bc->ac". Letter 'a' + i has extents[i]. */
 contraction random_contraction(ocla_dtype dtype, const char *spec, const int64_t *extents);

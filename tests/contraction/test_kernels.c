@@ -64,11 +64,6 @@ static void check_cases(product_kernel kernel, ocla_dtype dtype, int stride)
     }
 }
 
-static product_kernel portable_kernel(void)
-{
-    return test_traits()->cpu_kernels ? PRODUCT_CPU : PRODUCT_TILED;
-}
-
 #define PORTABLE_TESTS(name, dtype, stride)            \
     Test(direct_kernel, name)                          \
     {                                                  \
@@ -102,31 +97,6 @@ Test(direct_kernel, large_matrices_times_vectors)
     skip_on_a_slow_device();
     for (int i = 0; i < COUNT_OF(cases); i++)
         check_case(PRODUCT_DIRECT, OCLA_F32, &cases[i], false);
-}
-
-static void check_conjugates(product_kernel kernel, ocla_dtype dtype)
-{
-    /* On a CPU these take different real forms. */
-    static const int64_t shapes[][3] = {{67, 38, 21}, {301, 3, 230}};
-    for (int mix = 0; mix < 8 * COUNT_OF(shapes); mix++) {
-        contraction c = random_contraction(dtype, "ca,cb->ab", shapes[mix / 8]);
-        c.a.conjugate = mix & 1;
-        c.b.conjugate = mix & 2;
-        c.out.conjugate = mix & 4;
-        c.alpha = OCLA_COMPLEX(-3, 1);
-        c.beta = OCLA_COMPLEX(2, 1);
-        check_on(kernel, &c);
-    }
-}
-
-Test(direct_kernel, every_mix_of_conjugates)
-{
-    check_conjugates(PRODUCT_DIRECT, OCLA_C64);
-}
-
-Test(tile_kernel, every_mix_of_conjugates)
-{
-    check_conjugates(portable_kernel(), OCLA_C64);
 }
 
 static void require_fitted_kernel(void)
@@ -193,12 +163,6 @@ TENSOR_TEST(c64, PRODUCT_WGMMA, OCLA_C64)
 TENSOR_TEST(f16_unpacked, PRODUCT_MMA, OCLA_F16)
 TENSOR_TEST(f64, PRODUCT_MMA, OCLA_F64)
 TENSOR_TEST(c128, PRODUCT_MMA, OCLA_C128)
-
-Test(tensor_kernel, every_mix_of_conjugates)
-{
-    require_tensor_cores(PRODUCT_MMA, OCLA_C128);
-    check_conjugates(PRODUCT_MMA, OCLA_C128);
-}
 
 Test(tensor_kernel, f16_into_f32)
 {

@@ -247,8 +247,6 @@ Test(interface, a_warm_solve_repeats_its_bits_and_creates_nothing)
     require_values(x, OCLA_SHAPE(3), first, __LINE__);
 }
 
-/* More sides than a triangle in local memory holds, and more rows than are copied at once. The rows
- * repeat, so the solution is that of the first few. */
 /* Repeating every row changes no solution. */
 static void check_repeated(host_system s, int64_t times)
 {
@@ -263,6 +261,7 @@ static void check_repeated(host_system s, int64_t times)
                   epsilon_of(OCLA_F64));
 }
 
+/* More sides than a triangle in local memory holds, and more rows than are copied at once. */
 Test(interface, a_large_problem_with_many_sides_goes_by_blocks)
 {
     check_repeated(make_system(OCLA_F64, 10, 2, 140, 2, 10, 1), 2400);

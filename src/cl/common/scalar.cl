@@ -51,8 +51,13 @@ INLINE scalar s_neg(scalar x) { return s_make(r_neg(s_real(x)), r_neg(s_imag(x))
 INLINE scalar s_conj(scalar x) { return s_make(s_real(x), r_neg(s_imag(x))); }
 INLINE scalar s_conj_if(bool conjugate, scalar x) { return IS_COMPLEX && conjugate ? s_conj(x) : x; }
 INLINE bool s_is_zero(scalar x) { return r_is_zero(s_real(x)) && r_is_zero(s_imag(x)); }
-/* factor x, in which a real factor never meets the other part: 1 (Inf + 0i) holds no NaN. */
-INLINE scalar s_times(scalar factor, scalar x) { return r_is_zero(s_imag(factor)) ? s_scale(x, s_real(factor)) : s_mul(factor, x); }
+/* factor x, in which a part of the factor that is 0 is left out: i (Inf + 0i) holds no NaN. */
+INLINE scalar s_times(scalar factor, scalar x)
+{
+    if (r_is_zero(s_imag(factor)))
+        return s_scale(x, s_real(factor));
+    return r_is_zero(s_real(factor)) ? s_scale(s_make(r_neg(s_imag(x)), s_real(x)), s_imag(factor)) : s_mul(factor, x);
+}
 
 #if !IS_INTEGER
 INLINE bool s_is_finite(scalar x) { return r_is_finite(s_real(x)) && r_is_finite(s_imag(x)); }

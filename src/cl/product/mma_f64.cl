@@ -65,5 +65,5 @@ INLINE scalar sum_of(warp_sums sums, const int n, bool conjugate)
 {
     const int i = n / (ITEM_N / 2), j = n / 4 % (ITEM_N / 8), e = n % 4;
     const double *sum = IS_COMPLEX ? &sums[2 * i + e / 2][j][e % 2] : &sums[i][j][e];
-    return s_conj_if(conjugate, s_make(sum[0], sum[2 * IS_COMPLEX]));
+    return conjugate_sum_if(conjugate, s_make(sum[0], sum[2 * IS_COMPLEX]));
 }

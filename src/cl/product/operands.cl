@@ -173,9 +173,16 @@ INLINE scalar lane_of(vec run, const int lane)
 #endif
 }
 
+/* Terms that cancel sum to +0, and so would their conjugates. Negation would give -0, which lies
+ * across the branch cuts of sqrt and log. */
+INLINE scalar conjugate_sum_if(bool conjugate, scalar sum)
+{
+    return IS_COMPLEX && conjugate ? s_make(s_real(sum), r_sub(R(0), s_imag(sum))) : sum;
+}
+
 INLINE void store_one(const product_shape *shape, global void *out, long at, scalar value)
 {
-    store_element(OUT_DTYPE, out, at, s_conj_if(is_conjugated(shape, OPERAND_OUT), value));
+    store_element(OUT_DTYPE, out, at, conjugate_sum_if(is_conjugated(shape, OPERAND_OUT), value));
 }
 
 INLINE void store_run(const product_shape *shape, global void *out, long at, vec value)

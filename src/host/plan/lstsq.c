@@ -21,7 +21,8 @@ enum {
     /* The columns for each side, and the entries, from which A' A saves much time. */
     GRAM_COLUMNS = 24,
     GRAM_ENTRIES = 1 << 15,
-    /* From this many sides on, residuals are matrix products. */
+    /* From this many sides on, residuals are matrix products. A tall system on a GPU needs BUNDLE.
+     */
     MANY_SIDES_CPU = 4,
     MANY_SIDES_GPU = 32,
     /* A GPU's work-item may run each of those products' loops four times. */

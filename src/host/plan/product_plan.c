@@ -96,7 +96,7 @@ static void plan_tile_access(const product *p, product_plan *plan)
                 : product_aligned_access(p, input->along_k ? GROUP_K : side, side, lanes, padded);
     }
     plan->out_access = product_aligned_access(p, GROUP_N, OPERAND_OUT, plan->lanes, false);
-    /* After long f64 sums, aligned pairs are written fast enough from where they are. */
+    /* After the long sums of mma.cl, aligned pairs are written fast enough from where they are. */
     const bool in_place = !wgmma && plan->lanes > 1 && plan->out_access && plan->chunk >= 256;
     plan->out_by_rows = product_uses_tensor_cores(plan->kernel) && !in_place &&
                         min64(plan->tile.n, product_run(p, GROUP_N, OPERAND_OUT)) >= 32;

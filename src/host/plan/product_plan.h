@@ -56,8 +56,8 @@ typedef struct product_plan {
 /* Why our kernels should take a product; NULL if it goes to CLBlast where CLBlast can serve. */
 const char *product_why_not_clblast(const product *p, const device_traits *traits);
 
-/* The kernel for an arranged product, or for a complex one the kernel that its real form would
- * get. `tensor_cores` allows them. */
+/* The kernel for an arranged product, which may take a complex one in its real form.
+ * `tensor_cores` allows them. */
 product_kernel product_choose_kernel(const product *p, const device_traits *traits,
                                      bool tensor_cores);
 
