@@ -32,10 +32,11 @@ static ocla_array filled_like(ocla_array like, wide usual, wide first)
 
 static void check_infinities(product_kernel kernel, ocla_dtype dtype)
 {
+    const wide usual = 1 + I, infinite = INFINITY;
     for (int i = 0; i < 2 * COUNT_OF(shapes); i++) {
         contraction c = random_contraction(dtype, "ca,cb->ab", shapes[i / 2]);
-        c.a = filled_like(c.a, CMPLXL(1, 1), i % 2 ? CMPLXL(1, 1) : CMPLXL(INFINITY, 0));
-        c.b = filled_like(c.b, CMPLXL(1, 1), i % 2 ? CMPLXL(INFINITY, 0) : CMPLXL(1, 1));
+        c.a = filled_like(c.a, usual, i % 2 ? usual : infinite);
+        c.b = filled_like(c.b, usual, i % 2 ? infinite : usual);
         compute_on(kernel, &c);
         const wide first = test_values(c.out)[0];
         cr_assert(creall(first) == INFINITY && cimagl(first) == INFINITY, "case %d gave %Lg%+Lgi",
