@@ -99,3 +99,15 @@ Test(plans, every_plan_keeps_to_the_devices_limits)
         }
     }
 }
+
+/* There is room for three splits of this output, which would leave a second wave nearly empty. */
+Test(plans, splits_fill_waves_within_the_room_for_their_sums)
+{
+    device_traits h100 = traits_of("NVIDIA H100 80GB HBM3", OCLA_DEVICE_GPU);
+    h100.compute_units = 132;
+    product p = matrices(OCLA_C128, 1, 808, 492, 58195);
+    product_plan plan;
+    product_plan_work(&p, &h100, PRODUCT_MMA, &plan);
+    const int64_t groups = divide_up(808, plan.tile.m) * divide_up(492, plan.tile.n) * plan.splits;
+    cr_assert_geq(4 * groups, 3 * round_up(groups, h100.compute_units));
+}

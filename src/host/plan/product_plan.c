@@ -44,12 +44,17 @@ static int64_t chunk_limit(const product *p, const device_traits *traits, const 
     return min64(limit, 1 << 20); /* far short of the 2^24 at which a sum of ones stalls */
 }
 
+int64_t product_most_splits(const product *p)
+{
+    return max64(STAGING_BYTES / (product_output_size(p) * dtype_bytes(p->working)), 1);
+}
+
 static void divide_k(const product *p, const device_traits *traits, product_plan *plan)
 {
     const int64_t k = p->size[GROUP_K],
                   out_bytes = product_output_size(p) * dtype_bytes(p->working);
-    const int64_t room = min64(STAGING_BYTES, traits->max_allocation);
-    plan->splits = clamp64(min64(plan->splits, room / out_bytes), 1, traits->profile.depth);
+    const int64_t most = min64(product_most_splits(p), traits->max_allocation / out_bytes);
+    plan->splits = clamp64(min64(plan->splits, most), 1, traits->profile.depth);
     const int64_t passes = divide_up(divide_up(k, plan->splits), chunk_limit(p, traits, plan));
     const int64_t grain = plan->kernel == PRODUCT_DIRECT ? plan->lanes : plan->tile.k;
     plan->chunk = round_up(divide_up(k, passes * plan->splits), grain);

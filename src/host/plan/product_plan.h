@@ -90,6 +90,8 @@ int product_aligned_access(const product *p, int group, int operand, int lanes, 
 /* Two kernels' parts of product_plan_access. */
 void plan_direct_access(const product *p, const device_traits *traits, product_plan *plan);
 void plan_fitted_access(const product *p, product_plan *plan);
+/* The most splits whose sums there is room for. */
+int64_t product_most_splits(const product *p);
 /* The elements of an input that a tile kernel would load at once. */
 int product_input_lanes(const product *p, int side, const product_plan *plan);
 /* Whether a GPU loads this many of an operand's elements at once. */

@@ -20,9 +20,10 @@ int64_t tile_count(const product *p, const tile_shape *tile)
 int64_t choose_splits(const product *p, const tile_shape *tile, int64_t slots, int64_t overhead)
 {
     const int64_t k = p->size[GROUP_K], tiles = tile_count(p, tile);
+    const int64_t most = clamp64(k / overhead, 1, product_most_splits(p));
     int64_t best = 1, least = divide_up(tiles, slots) * (k + overhead);
     for (int64_t waves = 1; waves <= 4; waves++) {
-        const int64_t splits = clamp64(waves * slots / tiles, 1, max64(k / overhead, 1));
+        const int64_t splits = clamp64(waves * slots / tiles, 1, most);
         const int64_t cost =
             divide_up(tiles * splits, slots) * (k / splits + overhead) + SUM_OF_SPLITS;
         if (cost < least) {
@@ -44,7 +45,8 @@ void fit_tile(const product *p, const device_traits *traits, product_plan *plan)
     const int64_t load_cost = (mma ? 40 : 20) / (dtype_is_complex(p->working) ? 2 : 1);
     /* The larger the output, the longer a split must be to repay writing and reading it. */
     const int64_t split_terms = clamp64(p->size[GROUP_M] * p->size[GROUP_N] / 128, 256, 1024);
-    const int64_t splits = clamp64(p->size[GROUP_K] / split_terms, 1, units);
+    const int64_t splits =
+        clamp64(p->size[GROUP_K] / split_terms, 1, min64(units, product_most_splits(p)));
     const tile_shape most = plan->tile;
     double least = 0;
     for (int i = 0; i < COUNT_OF(sides) * COUNT_OF(sides); i++) {

@@ -182,7 +182,7 @@ static void form_teams(const device_traits *traits, int group_size, int64_t task
 }
 
 static int64_t gpu_splits(const device_traits *traits, int group_size, reduce_form form,
-                          const reduce_pass *pass)
+                          const reduce_loops *loops, const reduce_pass *pass)
 {
     const int64_t turns = divide_up(pass->task_count, pass->team);
     const int64_t wave = (int64_t)traits->compute_units * UNIT_ITEMS / group_size;
@@ -190,10 +190,9 @@ static int64_t gpu_splits(const device_traits *traits, int group_size, reduce_fo
     if (turns <= 2 * FEW_TASKS || pass->tiles >= MANY_WAVES * wave)
         return 1;
     /* Groups are short, so that the last do not run alone for long, and the more so where there
-     * will be few states to merge. */
-    const int64_t usual = (form.chunk > 1 && !form.staged) || pass->slot_count <= NEAR
-                              ? 2 * FEW_TASKS
-                              : 4 * FEW_TASKS;
+     * will be few states to merge. A turn over two inputs takes twice as long. */
+    const bool shorter = (form.chunk > 1 && !form.staged) || pass->slot_count <= NEAR;
+    const int64_t usual = (shorter ? 2 : 4) * FEW_TASKS / (loops->single ? 1 : 2);
     const int64_t splits = max64(min64(wave / pass->tiles, turns / FEW_TASKS), turns / usual);
     if (form.chunk > 1 || pass->near == 1 || splits * pass->tiles <= wave ||
         MANY_WAVES * pass->tiles > wave)
@@ -211,7 +210,7 @@ void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_for
         const walk_axis run = walk_remove(&loops->reduced, 0);
         reduce_cut_run(&loops->reduced, 0, run, pass->team, 1, REDUCE_LINE_BLOCKS * form.block,
                        pass);
-        reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, pass), pass);
+        reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, loops, pass), pass);
         return;
     }
     if (reduce_outputs_interleave(loops)) {
@@ -232,7 +231,7 @@ void reduce_gpu_elements(const device_traits *traits, int group_size, reduce_for
     const int64_t neighbours = min64(power_of_two_above(blocks), power_of_two_below(along_run));
     reduce_cut_run(&loops->reduced, place, run, neighbours, form.chunk, form.block, pass);
     pass->run_extent -= form.skew;
-    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, pass), pass);
+    reduce_split_tasks(MOST_TASKS, gpu_splits(traits, group_size, form, loops, pass), pass);
 }
 
 void reduce_gpu_partials(const device_traits *traits, int group_size, reduce_pass *pass)
