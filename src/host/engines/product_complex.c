@@ -12,6 +12,13 @@ static void add_pair(product *p, int group, int64_t in_a, int64_t in_b, int64_t 
     p->size[group] *= 2;
 }
 
+/* i alpha, or with `conjugate` -i alpha: the factor of A's imaginary parts. */
+static ocla_scalar times_i(ocla_scalar alpha, bool conjugate)
+{
+    const double turn = conjugate ? -1 : 1;
+    return OCLA_COMPLEX(-turn * alpha.imag, turn * alpha.real);
+}
+
 /* Makes the operands real, with twice the columns. A's parts still need an axis. */
 static void take_parts(product *p)
 {
@@ -43,7 +50,6 @@ static int64_t stored_columns(const product *p)
 static ocla_status expand_b(call_scope *call, product *p, int64_t *pair_stride)
 {
     const bool flip_all = p->operands[OPERAND_OUT].conjugate;
-    const double turn = p->operands[OPERAND_A].conjugate != flip_all ? -1 : 1;
     const ocla_scalar alpha = {p->alpha.real, flip_all ? -p->alpha.imag : p->alpha.imag};
     ocla_array from = product_view(p, OPERAND_B);
     from.conjugate ^= flip_all;
@@ -56,7 +62,7 @@ static ocla_status expand_b(call_scope *call, product *p, int64_t *pair_stride)
     ocla_array to = product_view(p, OPERAND_B);
     TRY(map_combine(call, alpha, &from, OCLA_REAL(0), NULL, &to));
     to.offset += *pair_stride;
-    return map_combine(call, OCLA_COMPLEX(-turn * alpha.imag, turn * alpha.real), &from,
+    return map_combine(call, times_i(alpha, p->operands[OPERAND_A].conjugate != flip_all), &from,
                        OCLA_REAL(0), NULL, &to);
 }
 
@@ -83,9 +89,8 @@ ocla_status product_part_rows(call_scope *call, product *p, ocla_array halves[2]
 {
     if (p->operands[OPERAND_A].dtype != p->working)
         TRY(product_relocate(call, p, OPERAND_A, GROUP_K, 1, p->working));
-    const double turn = p->operands[OPERAND_A].conjugate ? -1 : 1;
     factors[0] = p->alpha;
-    factors[1] = OCLA_COMPLEX(-turn * p->alpha.imag, turn * p->alpha.real);
+    factors[1] = times_i(p->alpha, p->operands[OPERAND_A].conjugate);
     const int64_t length = product_lay_out(p, OPERAND_OUT, GROUP_N, 1);
     TRY(call_temporary(call, p->working, OCLA_SHAPE(2, length), &p->operands[OPERAND_OUT]));
     for (int i = 0; i < 2; i++) {

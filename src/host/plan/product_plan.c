@@ -91,10 +91,10 @@ static void plan_tile_access(const product *p, product_plan *plan)
         operand_plan *input = &plan->inputs[side];
         const bool streams = wgmma && side == OPERAND_A;
         const int lanes = product_input_lanes(p, side, plan);
+        input->along_k = streams || product_fastest_group(p, side) != side;
         /* mma.cl cuts a long load short at the edge. */
         const bool padded = (plan->kernel == PRODUCT_MMA && lanes > 2) ||
                             (p->padded[side] && (streams || !input->along_k));
-        input->along_k = streams || product_fastest_group(p, side) != side;
         input->access =
             !product_fits_one_load(p, side, lanes)
                 ? RUNS_SCATTERED

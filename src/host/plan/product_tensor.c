@@ -60,7 +60,7 @@ static bool streams_as_rows(const product *p, int side)
     const int lanes = 16 / (int)dtype_bytes(p->operands[side].dtype);
     if (p->groups[GROUP_K].count > 1)
         return false;
-    if (product_run(p, GROUP_K, side) % lanes == 0 && product_is_aligned(p, GROUP_K, side, lanes))
+    if (product_aligned_access(p, GROUP_K, side, lanes, false))
         return true;
     /* Single values load slowly, so a copy pays if each is used often. */
     const int64_t run = max64(product_run(p, side, side), product_run(p, GROUP_K, side));

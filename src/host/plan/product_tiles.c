@@ -6,9 +6,7 @@
 
 bool is_unaligned(const product *p, int operand, int lanes)
 {
-    const int fastest = product_fastest_group(p, operand);
-    return product_run(p, fastest, operand) % lanes != 0 ||
-           !product_is_aligned(p, fastest, operand, lanes);
+    return !product_aligned_access(p, product_fastest_group(p, operand), operand, lanes, false);
 }
 
 int64_t tile_count(const product *p, const tile_shape *tile)
